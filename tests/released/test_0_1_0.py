@@ -1,0 +1,64 @@
+"""What a user of 0.1.0 (commit 10097e9) has on disk keeps working. Never regenerate `0.1.0/`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.commands import command
+
+KEPT = Path(__file__).parent / "0.1.0"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = shutil.copytree(KEPT, tmp_path_factory.mktemp("released") / "project")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        command("build")
+    return folder
+
+
+@pytest.fixture
+def project(built, monkeypatch):
+    monkeypatch.chdir(built)
+    return built
+
+
+def keys(value, path=""):
+    if isinstance(value, list):
+        return {key for item in value for key in keys(item, path)}
+    items = value.items() if isinstance(value, dict) else ()
+    return {path, *(found for key, item in items for found in keys(item, f"{path}/{key}"))}
+
+
+def test_every_address_still_answers(project):
+    addresses = (KEPT / "addresses.txt").read_text().split()
+    assert [address for address in addresses if not (project / "site" / address).exists()] == []
+
+
+def test_the_api_keeps_its_keys_and_counts(project):
+    old = json.loads((KEPT / "index.json").read_text())
+    new = json.loads((project / "site/api/index.json").read_text())
+    assert keys(old) - keys(new) == set()
+    assert (new["title"], new["run"]["counts"]) == ("Kept from 0.1.0", old["run"]["counts"])
+
+
+def test_a_template_override_still_extends_its_page(project):
+    assert "Ask the kernels team about mul." in (project / "site/ops/mul.html").read_text()
+
+
+@pytest.mark.usefixtures("project")
+def test_stored_problems_keep_their_sentences():
+    report = json.loads(command("diff", "night-1", "night-2", "--format", "json").stdout)
+    messages = {problem["kind"]: problem["message"] for problem in report["problems"]}
+    assert "Segmentation fault" in messages["died"]
+    assert "night-2/eager/extra.xml is not a test report" in messages["unreadable"]
+    assert "test_linalg failed to load" in messages["load"]
+    assert "night-2/inductor/junit.xml ends early" in messages["cut"]
+
+
+@pytest.mark.usefixtures("project")
+def test_a_known_failure_still_covers_its_cause():
+    command("gate", "v1")
