@@ -13,9 +13,9 @@ from opboard.collect import downloads
 from opboard.collect.choice import Choice
 from opboard.collect.github import GitHub
 from opboard.collect.http import Api
-from opboard.config import Config
 from opboard.progress import silent
 from opboard.publish.sync import collect
+from opboard.settings import Config
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.services import TOKEN, FakeGitHub, report

@@ -10,7 +10,7 @@ import opboard
 PACKAGE = Path(opboard.__file__).parent
 STAGES = (
     ("errors", "records", "progress"),
-    ("config", "buckets"),
+    ("settings", "buckets"),
     ("collect",),
     ("read",),
     ("history",),

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from opboard.analyse.backends import Place, needs_evidence, place_sources
-from opboard.analyse.telling import telling_names
-from opboard.config.schema import Config, Expected, Named
+from opboard.analyse.backends.distinguishing import telling_names
+from opboard.analyse.backends.places import Place, needs_evidence, place_sources
+from opboard.settings.schema import Config, Expected, Named
 
 
 def telling(tests):

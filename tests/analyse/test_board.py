@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 
-from opboard.analyse import ledger, marks
 from opboard.analyse.counting import percent
-from opboard.analyse.flakiness import rank_flaky
 from opboard.analyse.model import IDENTITY
-from opboard.analyse.support import gained_and_lost, support
+from opboard.analyse.timeline import letters, record
+from opboard.analyse.timeline.flakiness import rank_flaky
+from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.api import load_board
-from opboard.config import Config
+from opboard.settings import Config
 from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
 
 ONE = ("eager", "sum", "bool")
@@ -62,8 +62,8 @@ def test_a_test_is_compared_with_the_last_run_that_really_ran_it(tmp_path, resul
 
 
 def test_a_shard_stays_lost_until_it_is_taken_as_removed(tmp_path):
-    board = board_of(tmp_path, one_test("pass"), *[one_test(None)] * (marks.LOSS_MEMORY + 1))
-    assert [run.complete for run in board.runs] == [True, *[False] * marks.LOSS_MEMORY, True]
+    board = board_of(tmp_path, one_test("pass"), *[one_test(None)] * (letters.LOSS_MEMORY + 1))
+    assert [run.complete for run in board.runs] == [True, *[False] * letters.LOSS_MEMORY, True]
 
 
 def test_the_parts_of_a_rate_move_add_up(tmp_path):
@@ -85,7 +85,7 @@ def test_other_branches_and_pull_requests_stay_out_of_the_trends(tmp_path):
 
 
 def test_neither_the_cache_nor_the_order_of_ingesting_changes_a_result(tmp_path, monkeypatch):
-    monkeypatch.setattr(ledger, "EXPLAINED_RUNS", 2)
+    monkeypatch.setattr(record, "EXPLAINED_RUNS", 2)
     results = ["pass", WRONG, None, "flaky", "skip"]
     nights = [write_night(tmp_path / f"n{n}", one_test(r)) for n, r in enumerate(results)]
 
@@ -120,7 +120,7 @@ def test_a_damaged_run_is_a_named_gap_even_with_a_cache(tmp_path, night):
     [("PPFF", 2, 1), ("PF.sE", 1, 0), ("FPvF", 3, 1), ("..F", 2, None), ("FFP", None, 2)],
 )
 def test_first_bad_and_last_good(history, first_bad, last_good):
-    assert ledger_of(history).select(marks.first_bad(), marks.last_good()).row(0) == (
+    assert ledger_of(history).select(letters.first_bad(), letters.last_good()).row(0) == (
         first_bad,
         last_good,
     )
@@ -189,8 +189,8 @@ def test_a_backend_that_skips_everything_stays_lost_for_a_while(tmp_path):
     def idle(backend, *_):
         return "skip" if backend == "eager" else "pass"
 
-    board = board_of(tmp_path, one_test("pass"), *[idle] * (marks.LOSS_MEMORY + 1))
-    assert [run.complete for run in board.runs] == [True, *[False] * marks.LOSS_MEMORY, True]
+    board = board_of(tmp_path, one_test("pass"), *[idle] * (letters.LOSS_MEMORY + 1))
+    assert [run.complete for run in board.runs] == [True, *[False] * letters.LOSS_MEMORY, True]
 
 
 def test_passes_that_become_expected_failures_are_a_finding(tmp_path):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from opboard.analyse.causes import NO_MESSAGE, find_causes, is_sticky
 from opboard.api import read_run
-from opboard.config import Config
-from opboard.config.schema import CauseRule
+from opboard.settings import Config
+from opboard.settings.schema import CauseRule
 from support.nights import run_of
 from support.real_pytest import run_pytest
 

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from opboard.analyse.compare import compare
 from opboard.analyse.counting import count_by
-from opboard.config import Config
+from opboard.analyse.timeline.compare import compare
+from opboard.settings import Config
 from support.nights import run_of
 
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from opboard.analyse.compare import compare
-from opboard.analyse.findings import describe_failures
-from opboard.config import Config
+from opboard.analyse.findings.ranking import describe_failures
+from opboard.analyse.timeline.compare import compare
+from opboard.settings import Config
 from support.nights import (
     DTYPES,
     OPS,

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from opboard.analyse.ids import dtype_column, dtype_families, dtype_order, op_spellings, split_ids
 from opboard.analyse.ids.parts import PARTS
 from opboard.analyse.ids.vocabulary import pytorch_ops, squash
-from opboard.config.schema import Config, Named
+from opboard.settings.schema import Config, Named
 
 COMMON = "test_ops.TestCommonCUDA"
 FORK = "test_acme.TestAcmeCUDA"

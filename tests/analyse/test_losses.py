@@ -1,8 +1,8 @@
 import pytest
 
-from opboard.analyse.compare import compare
+from opboard.analyse.timeline.compare import compare
 from opboard.api import load_board
-from opboard.config import Config
+from opboard.settings import Config
 from support import stored
 from support.commands import command
 from support.nights import WRONG, case, run_of, store, write_night, write_report

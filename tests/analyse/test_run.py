@@ -3,10 +3,10 @@ import pytest
 
 from opboard.analyse.verdict import verdict
 from opboard.api import find_run, find_runs, load_board, read_run
-from opboard.config import Config
-from opboard.config.schema import Expected
 from opboard.history.ingest import ingest
 from opboard.records import MANIFEST_NAME, Manifest, Origin, Problem, RunInfo
+from opboard.settings import Config
+from opboard.settings.schema import Expected
 from support.nights import WRONG, case, run_of, store, write_night, write_report
 
 LOAD_FAILURE = (

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from opboard import api
-from opboard.config import Config
 from opboard.errors import InputError, OutputError, ServiceError
+from opboard.settings import Config
 from support.collecting import problems, results
 from support.services import TOKEN, Reply, junit, report, zipped
 

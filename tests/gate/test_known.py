@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.analyse.known import Entry, match, review
-from opboard.analyse.known.cover import cover
+from opboard.analyse.known.describing import cover
 from opboard.api.known_file import load_known
-from opboard.config import Config
+from opboard.settings import Config
 from support.commands import command
 from support.nights import (
     BACKENDS,

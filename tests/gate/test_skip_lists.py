@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from opboard.api.known_file import load_known
-from opboard.config import Config
+from opboard.settings import Config
 from support.commands import command
 from support.nights import WRONG, case, run_of, store, write_night, write_report
 from support.real_pytest import run_pytest

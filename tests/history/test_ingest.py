@@ -5,12 +5,12 @@ import msgspec
 import pytest
 
 from opboard.api import load_board
-from opboard.config import Config
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.history.ci import describe_ci
 from opboard.history.ingest import ingest
 from opboard.records import MANIFEST_NAME, Manifest, Origin, RunInfo
+from opboard.settings import Config
 from support.stored import day, files_in, write_report
 
 GITHUB = {

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from opboard.api import load_board
-from opboard.config import Config
+from opboard.settings import Config
 from support.commands import command
 from support.nights import DTYPES, OPS, STICKY, case, name_of, write_report
 

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
 from opboard.api import load_board
-from opboard.config import Config
 from opboard.errors import HistoryError, OpboardError
 from opboard.history import DamagedPart, History, layout, parts
 from opboard.history.pruning import prunable
 from opboard.history.storage import open_storage
 from opboard.read.reading import Reading
 from opboard.records import Source
+from opboard.settings import Config
 from support.commands import command
 from support.s3 import s3  # noqa: F401 - a fixture
 from support.stored import day, files_in, reading, write_report

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from opboard import api
-from opboard.config import Config
+from opboard.settings import Config
 from support.collecting import problems, results
 from support.repositories import files_on, git, publish
 from support.runner import Runner

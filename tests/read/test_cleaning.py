@@ -3,7 +3,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 
 from opboard.read import limits
-from opboard.read.secrets import mask
+from opboard.read.rows.secrets import mask
 from support.reports import read, read_data, suite, write
 
 # Put together here, so that no scanner takes this file for a leak.

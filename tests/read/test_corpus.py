@@ -9,9 +9,9 @@ import pytest
 from junitparser import Failure, JUnitXml, Skipped
 
 from opboard.api import read_run
-from opboard.config import Config
 from opboard.errors import InputError
 from opboard.records import STATUSES
+from opboard.settings import Config
 from support.reports import counts, read
 
 FOUR = ("passed", "failed", "error", "skipped")

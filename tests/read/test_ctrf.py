@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.read.ctrf import read_ctrf
-from opboard.read.table import Table
+from opboard.read.formats.ctrf import read_ctrf
+from opboard.read.rows.table import Table
 from support.reports import kinds, read_data
 
 

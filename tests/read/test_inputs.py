@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.errors import InputError
-from opboard.read import limits, table
+from opboard.read import limits
+from opboard.read.rows import table
 from opboard.records import MANIFEST_NAME, Job, Manifest, Origin, Problem, RunInfo
 from support.reports import FAIL, PASS, kinds, paths, read, statuses, suite, tarred, write, zipped
 

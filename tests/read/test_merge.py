@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.read.merge import merge_attempts
 from opboard.read.reading import RESULTS
+from opboard.read.rows.retries import merge_attempts
 from opboard.records import FAILING, STATUSES
 
 SCHEMA = {**RESULTS, "attempt": pl.Int64, "from_log": pl.Boolean, "shard": pl.Int64}

@@ -10,11 +10,11 @@ import pytest
 from junitparser import JUnitXml
 
 from opboard.api import read_run
-from opboard.config import Config
 from opboard.errors import ConfigError
 from opboard.render.exports import FORMATS, export
 from opboard.render.exports.csv import csv_text
 from opboard.render.exports.selection import select
+from opboard.settings import Config
 from support.stored import write_report
 
 SUITE = """

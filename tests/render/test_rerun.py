@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.config import Config
 from opboard.render.rerun import rerun_command
+from opboard.settings import Config
 
 
 def command(suite, classname, name, file=None, template=""):

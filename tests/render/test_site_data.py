@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from opboard.config import Config
 from opboard.records import Job
 from opboard.render.site.data import api, badges, data_files, downloads, texts
 from opboard.render.site.data.columns import factor
 from opboard.render.site.site import Site
+from opboard.settings import Config
 from support.nights import WRONG, board_of
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from opboard.config import load_config
 from opboard.errors import ConfigError
 from opboard.scaffold import repository, setup
+from opboard.settings import load_config
 from support.programs import program
 from support.repositories import git
 

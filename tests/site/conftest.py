@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from opboard.config import Config
-from opboard.config.schema import Links
 from opboard.history import History
+from opboard.settings import Config
+from opboard.settings.schema import Links
 from support.nights import WRONG, case, name_of, store, write_report
 
 # Results by night; a test that is absent here passes every night, and None leaves it out.

@@ -6,7 +6,7 @@ import pytest
 
 from opboard.errors import OutputError
 from opboard.records import OUTPUT_LIST
-from opboard.render.site.output import replacing
+from opboard.render.site.build.output import replacing
 from support.pages import snapshot
 from support.reports import write
 

@@ -9,8 +9,8 @@ import pytest
 
 from opboard.render.site import site as site_module
 from opboard.render.site import urls
+from opboard.render.site.build.sources import make_records, make_sources
 from opboard.render.site.site import load_site
-from opboard.render.site.sources import make_records, make_sources
 from support.nights import STICKY, WRONG, case, name_of, store, write_night, write_report
 from support.pages import Html, broken_links, build, snapshot
 

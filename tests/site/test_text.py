@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.render.site import urls
-from opboard.render.site.escape import prose
-from opboard.render.site.listing import fair_share
+from opboard.render.site.build.escape import prose
+from opboard.render.site.views.listing import fair_share
 from support.nights import store, write_report
 from support.pages import Html, broken_links, build
 

@@ -5,10 +5,10 @@ from opboard.collect.choice import Choice
 from opboard.collect.github import GitHub
 from opboard.collect.gitlab import GitLab
 from opboard.collect.http import Api, Pace
-from opboard.config import Config
 from opboard.history.ingest import ingest
 from opboard.progress import silent
 from opboard.publish import sync
+from opboard.settings import Config
 from support.services import TOKEN, FakeGitHub
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import textwrap
 
-from opboard.read.logs import read_log
+from opboard.read.formats.logs import read_log
 
 WORST_LAST = ("skipped", "passed", "xpassed", "xfailed", "error", "failed")
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 from xml.sax.saxutils import quoteattr
 
 from opboard.api import load_board, read_run
-from opboard.config import Config
 from opboard.history.ingest import ingest
 from opboard.records import Origin, RunInfo
+from opboard.settings import Config
 
 OPS = ("abs", "add", "cos", "exp", "log", "matmul", "mul", "neg", "sin", "sqrt", "sum", "tanh")
 DTYPES = ("bool", "int32", "int64", "float16", "float32", "float64", "complex64", "complex128")

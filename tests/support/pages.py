@@ -4,9 +4,9 @@ import re
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
-from opboard.config import Config
 from opboard.plugin.build import build_site
 from opboard.render.site.site import load_site
+from opboard.settings import Config
 
 
 def build(folder, config=None):

@@ -11,10 +11,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 import yaml
 
-from opboard.config import Config
 from opboard.history import History
 from opboard.history.ingest import ingest
 from opboard.records import Origin, RunInfo
+from opboard.settings import Config
 
 FIRST_NIGHT = datetime(2026, 3, 1, 2, tzinfo=UTC)
 

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 import polars as pl
 from msgspec import Struct
 
-from opboard.config.schema import CauseKind
 from opboard.records import FAILING, Job, Problem, RunInfo, Source, Total
+from opboard.settings.schema import CauseKind
 
 Change = Literal["broke", "fixed", "silenced", "missing", "added", "different", "slower"]
 CHANGES: tuple[Change, ...] = get_args(Change)

@@ -1,8 +1,8 @@
 """A run in one sentence."""
 
 from opboard.analyse.counting import plural
-from opboard.analyse.jobs import unexplained_jobs
 from opboard.analyse.model import Run
+from opboard.analyse.run.jobs import unexplained_jobs
 from opboard.analyse.wording import with_causes
 
 

@@ -1,10 +1,10 @@
 """The Python API: store runs, and load a run or a whole history, analysed."""
 
-from opboard.analyse.compare import compare
+from opboard.analyse.timeline.compare import compare
 from opboard.api.board import load_board, load_ledger
 from opboard.api.runs import find_run, find_runs, read_run
-from opboard.config import load_config
 from opboard.history.ingest import ingest
+from opboard.settings import load_config
 
 __all__ = [
     "compare",

@@ -9,17 +9,17 @@ from typing import TypeVar
 
 import polars as pl
 
-from opboard.analyse.assembly import Assembly, assemble
-from opboard.analyse.ledger import EXPLAINED_RUNS, Ledger, Step, advance
 from opboard.analyse.model import Board, Run
 from opboard.analyse.order import in_order
-from opboard.analyse.run import analyse_run
+from opboard.analyse.run.analysis import analyse_run
+from opboard.analyse.run.assembly import Assembly, assemble
+from opboard.analyse.timeline.record import EXPLAINED_RUNS, Ledger, Step, advance
 from opboard.api import cache
 from opboard.api.stored import backend_names, readings_of
-from opboard.config import Config
 from opboard.errors import HistoryError
 from opboard.history import History, StoredRun
 from opboard.progress import Progress, silent
+from opboard.settings import Config
 
 USUAL_BRANCHES = ("main", "master", "trunk")
 

@@ -10,11 +10,11 @@ import msgspec
 import polars as pl
 
 import opboard
-from opboard.analyse.baseline import Baseline
-from opboard.analyse.ledger import Ledger
 from opboard.analyse.model import Cause, RunSummary
-from opboard.config import Config
+from opboard.analyse.timeline.baseline import Baseline
+from opboard.analyse.timeline.record import Ledger
 from opboard.history import History, StoredRun
+from opboard.settings import Config
 
 NAMES = "backend-names"
 

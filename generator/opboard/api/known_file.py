@@ -15,10 +15,10 @@ import msgspec
 import yaml
 
 from opboard.analyse.known import Entry
-from opboard.analyse.known.standing import listed_field
-from opboard.config import Config
-from opboard.config.yaml_file import load_yaml
+from opboard.analyse.known.staleness import listed_field
 from opboard.errors import ConfigError, OutputError
+from opboard.settings import Config
+from opboard.settings.yaml_file import load_yaml
 
 _HEADING = "# Failures that `opboard gate` accepts. See `opboard known --help`.\n"
 

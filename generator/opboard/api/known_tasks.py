@@ -8,24 +8,24 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from opboard.analyse.compare import with_losses
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.known import Entry, mark_known, review
-from opboard.analyse.known.cover import cover
+from opboard.analyse.known.describing import cover
 from opboard.analyse.known.importing import import_entries
 from opboard.analyse.known.skipping import Skips, find_skips
-from opboard.analyse.known.standing import Staleness, listed_field, split, stale_values
+from opboard.analyse.known.staleness import Staleness, listed_field, split, stale_values
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
-from opboard.api.accounts import ledger_before, today
+from opboard.analyse.timeline.compare import with_losses
 from opboard.api.board import load_board, load_ledger
+from opboard.api.gate import ledger_before, today
 from opboard.api.known_file import add_entries, load_known, remove_entries
 from opboard.api.runs import find_runs
-from opboard.config import Config
-from opboard.config.yaml_file import read_text
 from opboard.errors import ConfigError, InputError
 from opboard.history import History
 from opboard.progress import Progress, silent
+from opboard.settings import Config
+from opboard.settings.yaml_file import read_text
 
 
 @dataclass(frozen=True)

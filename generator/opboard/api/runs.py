@@ -5,18 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from opboard.analyse.assembly import assemble
 from opboard.analyse.model import Run
 from opboard.analyse.order import in_order
-from opboard.analyse.run import analyse_run, names_that_tell
+from opboard.analyse.run.analysis import analyse_run, names_that_tell
+from opboard.analyse.run.assembly import assemble
 from opboard.api.stored import backend_names, readings_of
-from opboard.config import Config
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
 from opboard.read.reading import Reading
 from opboard.records import Origin, RunInfo
+from opboard.settings import Config
 
 
 def read_run(

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import msgspec
 import polars as pl
 
-from opboard.analyse.backends import needs_evidence
-from opboard.analyse.run import names_that_tell
+from opboard.analyse.backends.places import needs_evidence
+from opboard.analyse.run.analysis import names_that_tell
 from opboard.api.cache import NAMES, fingerprint, rules_fingerprint
-from opboard.config import Config
 from opboard.history import DamagedPart, History, StoredRun
 from opboard.read.reading import RESULTS, Reading
 from opboard.records import Facts, Problem
+from opboard.settings import Config
 
 
 def readings_of(history: History, run: StoredRun) -> list[Reading]:

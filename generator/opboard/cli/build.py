@@ -33,8 +33,8 @@ def build(
 
     INPUT is a report, a log, a folder, an archive, or - for standard input.
     """
-    from opboard.config import load_config
     from opboard.history.ingest import UNDECLARED, UNNAMED, ingest
+    from opboard.settings import load_config
 
     config = load_config(config_file)
     stored = None

@@ -61,8 +61,8 @@ def comment(
     Without INPUT, the run's reports are fetched. Failing tests leave the exit status at 0.
     """
     from opboard.collect.choice import Choice
-    from opboard.config import load_config
     from opboard.publish.pull_request import Reporter
+    from opboard.settings import load_config
 
     config = load_config(config_file)
     reporter = Reporter(

@@ -30,10 +30,10 @@ def diff(
     stored run.
     """
     from opboard.api import find_runs
-    from opboard.api.accounts import load_accounts, load_comparison
-    from opboard.config import load_config
+    from opboard.api.gate import load_accounts, load_comparison
     from opboard.render.github.report import pull_request_report
     from opboard.render.terminal.diff import diff_json, diff_table
+    from opboard.settings import load_config
 
     config = load_config(config_file)
     names = [base_name, head_name]

@@ -45,11 +45,11 @@ def gate(
     A failure is not new if it is in known-failures.yml, fails the same way in BASE, or belongs to
     a test that the history or BASE shows to be flaky.
     """
-    from opboard.analyse.gate import Allowance
+    from opboard.analyse.gate.decision import Allowance
     from opboard.api import find_runs
-    from opboard.api.accounts import load_accounts
-    from opboard.config import load_config
+    from opboard.api.gate import load_accounts
     from opboard.render.terminal.gate import gate_text
+    from opboard.settings import load_config
 
     config = load_config(config_file)
     names = [inputs[0] if len(inputs) == 1 else inputs, *([base_name] if base_name else [])]

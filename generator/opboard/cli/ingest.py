@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def time_value(_context: object, _option: object, text: str | None) -> datetime | None:
-    from opboard.config.times import parse_time
+    from opboard.settings.times import parse_time
 
     try:
         return parse_time(text) if text else None
@@ -136,8 +136,8 @@ def ingest(
 
     INPUT is a report, a log, a folder, an archive, or - for standard input.
     """
-    from opboard.config import load_config
     from opboard.history.ingest import ingest as store
+    from opboard.settings import load_config
 
     config = load_config(config_file)
     ingested = store(inputs, history_location, config, run=run, origin=origin, progress=progress)

@@ -34,7 +34,7 @@ def _with_evidence(command: Command) -> Command:
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
         from opboard.api.known_tasks import Evidence
-        from opboard.config import load_config
+        from opboard.settings import load_config
 
         config = load_config(config_file)
         command(evidence=Evidence(inputs, history_location, config, backend, progress), **others)
@@ -102,7 +102,7 @@ def add(evidence: "Evidence", terms: "Terms", causes: tuple[str, ...]) -> None:
 def list_entries(evidence: "Evidence", *, stale: bool) -> None:
     """List the entries, and how each stands in a run."""
     from opboard.analyse.known import review
-    from opboard.api.accounts import today
+    from opboard.api.gate import today
     from opboard.api.known_file import load_known
     from opboard.render.terminal.known import list_text
 
@@ -155,8 +155,8 @@ def export(evidence: "Evidence", form: str, for_backend: str) -> None:
 def import_list(source: str, backend: str, config_file: Path | None, terms: "Terms") -> None:
     """Add a torch-xpu-ops skip list, which is not run, or a list of test ids."""
     from opboard.api import known_tasks
-    from opboard.config import load_config
     from opboard.render.terminal.known import added_text
+    from opboard.settings import load_config
 
     config = load_config(config_file)
     entries = known_tasks.import_list(source, config, terms, backend)

@@ -42,9 +42,9 @@ def warn(warnings: list[str]) -> None:
 @config_option
 def render(history_location: str, out: Path, config_file: Path | None) -> None:
     """Write the Markdown and a mkdocs.yml, for any builder."""
-    from opboard.config import load_config
+    from opboard.render.site.build.standalone import write_project
     from opboard.render.site.site import load_site
-    from opboard.render.site.standalone import write_project
+    from opboard.settings import load_config
 
     site = load_site(history_location, load_config(config_file), progress)
     warn(write_project(site, out, progress))

@@ -11,7 +11,7 @@ from opboard.cli.options import config_option, history_option
 if TYPE_CHECKING:
     from opboard.collect.github import GitHub
     from opboard.collect.model import Service
-    from opboard.config import Config
+    from opboard.settings import Config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -189,7 +189,7 @@ def _command(
         from inspect import signature
 
         from opboard.collect.choice import Choice
-        from opboard.config import load_config
+        from opboard.settings import load_config
 
         config = load_config(given.pop("config_file"))
         choice = Choice(**{k: given.pop(k) for k in signature(Choice).parameters if k in given})

@@ -41,8 +41,8 @@ def show(
     repeated, or list several values with commas.
     """
     from opboard.api import read_run
-    from opboard.config import load_config
     from opboard.render.exports.selection import select
+    from opboard.settings import load_config
 
     run = read_run(inputs, load_config(config_file), progress=progress)
     write_result(export(select(run, **filters), form))

@@ -12,7 +12,7 @@ from opboard.cli.services import add_services, data_branch_option, note
 if TYPE_CHECKING:
     from opboard.collect.choice import Choice
     from opboard.collect.model import Service
-    from opboard.config import Config
+    from opboard.settings import Config
 
 
 @click.group()

@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 import polars as pl
 from msgspec.structs import asdict, replace
 
-from opboard.config import Config
 from opboard.errors import InputError
 from opboard.history import DamagedPart, History, Part, StoredRun
 from opboard.history.ci import describe_ci
@@ -18,10 +17,11 @@ from opboard.history.parts import digest_of
 from opboard.history.runs import first_known
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
-from opboard.read.cleaning import masked_run
 from opboard.read.reading import Reading
-from opboard.read.secrets import mask, mask_setting
+from opboard.read.rows.cleaning import masked_run
+from opboard.read.rows.secrets import mask, mask_setting
 from opboard.records import Facts, Origin, Problem, RunInfo
+from opboard.settings import Config
 
 UNNAMED = RunInfo()
 UNDECLARED = Origin(attempt=0)  # leaves the number to the CI service

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from mkdocs.commands.build import build
 
-from opboard.config import Config
 from opboard.errors import ConfigError
 from opboard.plugin.plugin import OpboardPlugin
 from opboard.progress import Progress, silent
-from opboard.render.site.background import in_background
-from opboard.render.site.mkdocs_file import mkdocs_settings
-from opboard.render.site.output import replacing
+from opboard.render.site.build.background import in_background
+from opboard.render.site.build.mkdocs_file import mkdocs_settings
+from opboard.render.site.build.output import replacing
+from opboard.render.site.build.sources import make_records
+from opboard.render.site.build.templates import compile_ahead
 from opboard.render.site.site import Site
-from opboard.render.site.sources import make_records
-from opboard.render.site.templates import compile_ahead
+from opboard.settings import Config
 
 
 @contextmanager

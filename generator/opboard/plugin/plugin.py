@@ -11,21 +11,21 @@ from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.theme import Theme
 
-from opboard.config import Config
 from opboard.errors import OpboardError
 from opboard.plugin.project import Project
 from opboard.plugin.quick_page import Outline, QuickPage
 from opboard.progress import Progress, silent
-from opboard.render.site.mkdocs_file import name_site, published, without_effect
-from opboard.render.site.output import claim, files_in
-from opboard.render.site.sources import (
+from opboard.render.site.build.mkdocs_file import name_site, published, without_effect
+from opboard.render.site.build.output import claim, files_in
+from opboard.render.site.build.sources import (
     MARKDOWN_EXTENSIONS,
     Records,
     Sources,
     make_sources,
     write_files,
 )
-from opboard.render.site.templates import BUILT_IN
+from opboard.render.site.build.templates import BUILT_IN
+from opboard.settings import Config
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer

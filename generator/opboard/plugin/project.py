@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opboard.api.known_file import load_known
-from opboard.config import Config, load_config
 from opboard.history import History, layout
+from opboard.render.site.build.sources import Records, make_records
 from opboard.render.site.site import load_site
-from opboard.render.site.sources import Records, make_records
+from opboard.settings import Config, load_config
 
 
 @dataclass

@@ -9,8 +9,8 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from opboard.plugin import quick_table
-from opboard.render.site import escape
-from opboard.render.site.escape import BLOCK_END, BLOCK_START
+from opboard.render.site.build import escape
+from opboard.render.site.build.escape import BLOCK_END, BLOCK_START
 
 _HOLE = "<div>opboard-block</div>"
 _TITLE_HOLE = "Top"

@@ -1,6 +1,6 @@
 """Output that GitHub's runner reads. Others' text in it must not become a workflow command."""
 
-from opboard.read.secrets import mask
+from opboard.read.rows.secrets import mask
 from opboard.render.terminal import printable
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from opboard.errors import HistoryError
 from opboard.history.layout import RUNS
-from opboard.read.secrets import mask
+from opboard.read.rows.secrets import mask
 
 TRIES = 8
 _REMOTE = "origin"

@@ -8,12 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from opboard import api
-from opboard.analyse.gate import Accounts
-from opboard.api.accounts import load_accounts
+from opboard.analyse.gate.decision import Accounts
+from opboard.api.gate import load_accounts
 from opboard.collect.choice import Choice
 from opboard.collect.github import GitHub, PullRequest
 from opboard.collect.http import RefusedError
-from opboard.config import Config
 from opboard.errors import ConfigError, OutputError
 from opboard.history import History
 from opboard.progress import Progress
@@ -25,6 +24,7 @@ from opboard.publish.scope import in_common
 from opboard.publish.sync import Note, collect
 from opboard.render.github.markdown import clip, code
 from opboard.render.github.report import pull_request_report
+from opboard.settings import Config
 
 ANNOTATIONS = 10  # GitHub shows no more of one level from one step
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from opboard.analyse.completeness import lost_backend
+from opboard.analyse.completeness.within_run import lost_backend
 from opboard.analyse.model import Run
 
 _PLACE = ("backend", "config")

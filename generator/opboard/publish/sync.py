@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from opboard.analyse.completeness import superseded_problems
+from opboard.analyse.completeness.within_run import superseded_problems
 from opboard.collect.choice import Choice
 from opboard.collect.model import Service
 from opboard.collect.runs import Collector
-from opboard.config import Config
 from opboard.history import History
 from opboard.history.ingest import Ingested, ingest
 from opboard.progress import Progress
 from opboard.publish.branch import DataBranch
-from opboard.read.file import File, FileError
-from opboard.read.formats import read_file
-from opboard.read.manifest import load_manifest
-from opboard.read.walk import find_inputs
+from opboard.read.files.file import File, FileError
+from opboard.read.files.manifest import load_manifest
+from opboard.read.files.walk import find_inputs
+from opboard.read.formats.detect import read_file
 from opboard.records import Facts, Problem
+from opboard.settings import Config
 
 Note = Callable[[str], None]
 

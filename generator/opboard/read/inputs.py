@@ -8,19 +8,20 @@ from msgspec.structs import replace
 
 from opboard.errors import InputError
 from opboard.progress import Progress
-from opboard.read import environment, unread
-from opboard.read.cleaning import clean_facts
-from opboard.read.file import File, FileError, without_packing
-from opboard.read.formats import Format, read_file
-from opboard.read.manifest import load_manifest, overlay
-from opboard.read.pytorch_tree import TreePlace, place_in_tree
+from opboard.read.files import unread
+from opboard.read.files.empty import lost_logs, without_results
+from opboard.read.files.file import File, FileError, without_packing
+from opboard.read.files.manifest import load_manifest, overlay
+from opboard.read.files.pytorch_tree import TreePlace, place_in_tree
+from opboard.read.files.walk import STDIN, Input, find_inputs
+from opboard.read.formats import environment
+from opboard.read.formats.detect import Format, read_file
 from opboard.read.reading import Reading
 from opboard.read.report import Report, file_problem
-from opboard.read.secrets import mask, mask_name, mask_path
-from opboard.read.silence import lost_logs, without_results
-from opboard.read.table import Table
+from opboard.read.rows.cleaning import clean_facts
+from opboard.read.rows.secrets import mask, mask_name, mask_path
+from opboard.read.rows.table import Table
 from opboard.read.values import decode, printable
-from opboard.read.walk import STDIN, Input, find_inputs
 from opboard.records import MANIFEST_NAME, Facts, Manifest, Origin, Problem, RunInfo, Source
 
 _FORMATS = "JUnit XML, CTRF JSON or a pytest or unittest log"

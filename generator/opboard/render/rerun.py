@@ -10,7 +10,7 @@ import polars as pl
 
 from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.analyse.node_ids import IS_WHOLE_SUITE, is_whole_suite, locate
-from opboard.config import Config
+from opboard.settings import Config
 
 _NATIVE = frozenset({".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".mm"})
 _TOKEN = re.compile(r"""(?<!\$)\{(\w+)\}|\\.|.""", re.DOTALL)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opboard.read.logs import read_log
+from opboard.read.formats.logs import read_log
 from support.logs import PYTEST_SUITE, read, run_pytest, run_python, standing, write_suite
 
 STAMP = "2027-01-04T04:00:00.1234567Z"

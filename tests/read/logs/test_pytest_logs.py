@@ -2,7 +2,7 @@
 
 import pytest
 
-from opboard.read.junit import read_junit
+from opboard.read.formats.junit import read_junit
 from opboard.records import FAILING
 from support.logs import PYTEST_SUITE, kinds, read, run_pytest, standing, statuses, write_suite
 

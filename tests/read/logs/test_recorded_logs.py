@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from opboard.read.junit import read_junit
-from opboard.read.logs import read_log
+from opboard.read.formats.junit import read_junit
+from opboard.read.formats.logs import read_log
 from opboard.records import STATUSES
 from support.logs import kinds, standing
 

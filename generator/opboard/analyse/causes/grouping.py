@@ -11,7 +11,7 @@ from opboard.analyse.causes.ops import mask_own_op
 from opboard.analyse.causes.patterns import any_of
 from opboard.analyse.causes.unwrap import unwrap
 from opboard.analyse.model import Cause
-from opboard.config import Config
+from opboard.settings import Config
 
 NO_MESSAGE = Cause(id="no-message", title="The report gives no message", kind="other")
 

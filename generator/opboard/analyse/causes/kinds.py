@@ -4,7 +4,7 @@ import polars as pl
 
 from opboard.analyse.causes.patterns import any_of
 from opboard.analyse.model import Cause
-from opboard.config.schema import CauseKind
+from opboard.settings.schema import CauseKind
 
 # The first kind that matches a title stands.
 _KINDS: dict[CauseKind, str] = {

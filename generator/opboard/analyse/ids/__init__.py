@@ -16,7 +16,7 @@ from opboard.analyse.ids.grammars import (
 from opboard.analyse.ids.parts import PARTS, without_test
 from opboard.analyse.ids.spellings import op_spellings
 from opboard.analyse.ids.vocabulary import Vocabulary
-from opboard.config.schema import Config
+from opboard.settings.schema import Config
 
 __all__ = ["dtype_column", "dtype_families", "dtype_order", "op_spellings", "split_ids"]
 

@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import polars as pl
 
-from opboard.analyse.path_names import DEVICES
-from opboard.config.schema import Config
+from opboard.analyse.backends.path_names import DEVICES
+from opboard.settings.schema import Config
 
 _SEPARATORS = r"[_. ]"
 

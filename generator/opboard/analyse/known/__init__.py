@@ -2,6 +2,6 @@
 
 from opboard.analyse.known.entry import Entry
 from opboard.analyse.known.matching import mark_known, match
-from opboard.analyse.known.standing import Standing, review
+from opboard.analyse.known.staleness import Standing, review
 
 __all__ = ["Entry", "Standing", "mark_known", "match", "review"]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from opboard.analyse.known.entry import Entry, escape
 from opboard.analyse.known.keywords import parse_keyword
 from opboard.errors import InputError
-from opboard.read.secrets import mask
+from opboard.read.rows.secrets import mask
 
 _LINK = re.compile(r"https?://[^\s),]+")
 _HEADING = re.compile(r"(?!test[A-Z])[A-Za-z]+")

@@ -9,12 +9,12 @@ from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.ids import split_ids
 from opboard.analyse.known.entry import Entry, fits, unescape
 from opboard.analyse.known.matching import match, match_results, taken_apart
-from opboard.analyse.known.standing import split
+from opboard.analyse.known.staleness import split
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.wording import listing
-from opboard.config import Config
 from opboard.errors import ConfigError
 from opboard.read.naming import module_of_file
+from opboard.settings import Config
 
 ID = ("suite", "classname", "name")
 COLUMNS = (*ID, "backend", "config", "file", "check", "op", "device", "dtype", "dtype_column")

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from opboard.analyse.findings import describe_failures
+from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Run
 from opboard.analyse.verdict import verdict
 from opboard.render.exports.selection import Selection, unsplit_names

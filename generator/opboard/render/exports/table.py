@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from opboard.analyse.counting import count_by, percent, plural
-from opboard.analyse.findings import describe_failures
+from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Counts, Run
 from opboard.analyse.verdict import verdict
 from opboard.records import FAILING, STATUSES

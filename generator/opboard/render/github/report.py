@@ -7,14 +7,14 @@ from typing import Any
 import polars as pl
 
 from opboard.analyse.counting import plural
-from opboard.analyse.gate import Accounts
+from opboard.analyse.gate.decision import Accounts
 from opboard.analyse.node_ids import dotted_name
 from opboard.analyse.verdict import verdict
-from opboard.config import Config
 from opboard.records import Job
 from opboard.render.failures import by_cause, where, with_error
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
+from opboard.settings import Config
 
 # GitHub's limit, less room for what a caller puts around the report, such as a comment's marker.
 _MOST_BYTES = 65_536 - 500

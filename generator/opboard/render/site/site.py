@@ -7,26 +7,26 @@ from functools import cached_property
 import polars as pl
 from msgspec.structs import replace
 
-from opboard.analyse import marks
-from opboard.analyse.baseline import beside
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.ids import dtype_order
 from opboard.analyse.known import Entry, mark_known
 from opboard.analyse.model import CHANGES, Board, Finding
-from opboard.analyse.support import PAIR, support
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.baseline import beside
+from opboard.analyse.timeline.support import PAIR, support
 from opboard.analyse.verdict import verdict
 from opboard.api import load_board
 from opboard.api.known_file import load_known
-from opboard.config import Config
 from opboard.progress import Progress, silent
-from opboard.read.secrets import mask
+from opboard.read.rows.secrets import mask
 from opboard.records import FAILING, Job, Status
 from opboard.render.failures import finding_error
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
-from opboard.render.site.listing import Row, fair_share
-from opboard.render.site.outside import OutsideLinks
+from opboard.render.site.views.listing import Row, fair_share
+from opboard.render.site.views.outside import OutsideLinks
+from opboard.settings import Config
 
 # Past these, the explorer stands in for a page.
 MOST_CAUSES = 500
@@ -39,11 +39,11 @@ _ROOM_PER_SITE = 18_000_000
 _MARKUP_PER_FAILURE = 700
 
 RECENT_RUNS = 12  # in the history beside a test or cell
-RECENT = marks.MARKS.str.tail(RECENT_RUNS)
+RECENT = letters.MARKS.str.tail(RECENT_RUNS)
 # The end of the marks of a test that is missing, and not yet taken as removed.
-MISSING = f"[^{marks.ABSENT}][{marks.ABSENT}]{{1,{marks.LOSS_MEMORY}}}$"
-STATUS_OF_MARK: dict[str, Status] = {mark: status for status, mark in marks.BY_STATUS.items()}
-STATUS_OF_MARK |= {marks.FLAKY: "passed", marks.VICTIM: "failed"}
+MISSING = f"[^{letters.ABSENT}][{letters.ABSENT}]{{1,{letters.LOSS_MEMORY}}}$"
+STATUS_OF_MARK: dict[str, Status] = {mark: status for status, mark in letters.BY_STATUS.items()}
+STATUS_OF_MARK |= {letters.FLAKY: "passed", letters.VICTIM: "failed"}
 
 
 def load_site(history_location: str, config: Config, progress: Progress = silent) -> "Site":
@@ -88,7 +88,7 @@ class Site:
     def suites(self) -> set[str]:
         """Those with a page, which holds their tests that have no op."""
         tests = self.board.ledger.lazy().filter(pl.col("op").is_null())
-        failing = marks.MARKS.str.contains(f"[{marks.FAILING}]$").sum()
+        failing = letters.MARKS.str.contains(f"[{letters.FAILING}]$").sum()
         sizes = tests.group_by("suite").agg(failing.alias("failing"), pl.len())
         ranked = sizes.sort("failing", "len", "suite", descending=[True, True, False])
         return set(ranked.head(MOST_SUITES).collect()["suite"])
@@ -137,9 +137,9 @@ class Site:
     @cached_property
     def missing(self) -> pl.DataFrame:
         """Tests that a recent run had and the latest lacks, the most recently seen first."""
-        gap = marks.MARKS.str.contains(MISSING)
-        seen = marks.MARKS.str.strip_chars_end(marks.ABSENT).str.len_bytes() - 1
-        absent = self.board.ledger.filter(marks.MARKS.str.ends_with(marks.ABSENT)).filter(gap)
+        gap = letters.MARKS.str.contains(MISSING)
+        seen = letters.MARKS.str.strip_chars_end(letters.ABSENT).str.len_bytes() - 1
+        absent = self.board.ledger.filter(letters.MARKS.str.ends_with(letters.ABSENT)).filter(gap)
         return absent.with_columns(last_seen=seen, status=pl.lit("missing"), recent=RECENT).sort(
             "last_seen", descending=True, maintain_order=True
         )
@@ -160,7 +160,7 @@ class Site:
 
     def with_history(self, tests: pl.DataFrame) -> pl.DataFrame:
         tests = beside(tests, self.board.ledger.select("key", "marks"))
-        return tests.with_columns(marks.first_bad(), marks.last_good(), recent=RECENT)
+        return tests.with_columns(letters.first_bad(), letters.last_good(), recent=RECENT)
 
     def backend_title(self, name: str) -> str:
         return next((b.title for b in self.config.backends if b.name == name and b.title), name)

@@ -8,11 +8,11 @@ import polars as pl
 from opboard.analyse.counting import plural
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import dotted_name
-from opboard.config import Config
 from opboard.records import Problem
 from opboard.render.failures import by_cause, where
 from opboard.render.rerun import rerun_command
 from opboard.render.terminal.text import is_harmless, printable
+from opboard.settings import Config
 
 MOST_EACH = 10
 _MOST_CAUSES = 30

@@ -7,10 +7,8 @@ import msgspec
 
 from opboard.analyse.model import CHANGES, Change, Comparison, Run
 from opboard.analyse.verdict import verdict
-from opboard.config import Config
 from opboard.render.exports.json import test_objects
 from opboard.render.failures import with_error
-from opboard.render.site.wording import rate_reasons
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -20,6 +18,8 @@ from opboard.render.terminal.blocks import (
     problem_lines,
     test_line,
 )
+from opboard.render.text.wording import rate_reasons
+from opboard.settings import Config
 
 _TITLES: dict[Change, str] = {
     "broke": "Broke",

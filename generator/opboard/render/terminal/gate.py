@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from shlex import quote
 
 from opboard.analyse.counting import plural
-from opboard.analyse.gate import Accounts
+from opboard.analyse.gate.decision import Accounts
 from opboard.analyse.verdict import verdict
-from opboard.config import Config
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -15,6 +14,7 @@ from opboard.render.terminal.blocks import (
     more,
     problem_lines,
 )
+from opboard.settings import Config
 
 
 def gate_text(accounts: Accounts, config: Config) -> str:

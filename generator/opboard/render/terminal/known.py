@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from opboard.analyse.counting import plural
 from opboard.analyse.known import Entry, Standing
-from opboard.analyse.known.standing import STALE_WORDS, Staleness
+from opboard.analyse.known.staleness import STALE_WORDS, Staleness
 from opboard.analyse.model import Run
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import join_blocks, more, problem_lines

@@ -8,7 +8,7 @@ import polars as pl
 from opboard.analyse.ids.dtypes import without_library
 from opboard.analyse.ids.parts import Parts, per_distinct
 from opboard.analyse.ids.vocabulary import Vocabulary
-from opboard.config.checks import ID_PARTS
+from opboard.settings.checks import ID_PARTS
 
 
 def split(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:

@@ -8,8 +8,8 @@ import polars as pl
 from msgspec import Raw, json
 from msgspec.structs import asdict
 
-from opboard.analyse import marks
 from opboard.analyse.model import CHANGES, IDENTITY, Counts, RunSummary
+from opboard.analyse.timeline import letters
 from opboard.render.exports.json import TEST_KEYS
 from opboard.render.site import urls
 from opboard.render.site.data import badges, downloads
@@ -96,8 +96,8 @@ def _failures(site: Site) -> Raw:
     failures = site.failures.head(MOST_ROWS).select(
         *TEST_KEYS,
         fallout="victim",
-        first_bad=downloads.run_id(site, marks.first_bad()),
-        last_good=downloads.run_id(site, marks.last_good()),
+        first_bad=downloads.run_id(site, letters.first_bad()),
+        last_good=downloads.run_id(site, letters.last_good()),
     )
     return by_row(failures.with_columns(downloads.SHORT_MESSAGE))
 

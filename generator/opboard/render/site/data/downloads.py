@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec.structs import asdict
 
-from opboard.analyse import marks
-from opboard.analyse.baseline import beside
 from opboard.analyse.model import IDENTITY, Counts
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.baseline import beside
 from opboard.render.exports.csv import csv_text
 from opboard.render.site import urls
-from opboard.render.site.listing import first_of_each
 from opboard.render.site.site import Site
+from opboard.render.site.views.listing import first_of_each
 
 SUPPORT = "api/support.csv"
 RUNS = "api/runs.csv"
@@ -50,13 +50,13 @@ def _not_passing(site: Site) -> tuple[pl.DataFrame, dict[str, int]]:
 
     Failures come first, so they are the last to be cut.
     """
-    last = marks.MARKS.str.tail(1)
+    last = letters.MARKS.str.tail(1)
     ledger = site.board.ledger
     rows = ledger.select("backend", mark=last, row=pl.int_range(pl.len()))
-    rows = rows.filter(pl.col("mark") != marks.BY_STATUS["passed"])
-    rows = rows.sort(~pl.col("mark").is_in(list(marks.FAILING)), maintain_order=True)
+    rows = rows.filter(pl.col("mark") != letters.BY_STATUS["passed"])
+    rows = rows.sort(~pl.col("mark").is_in(list(letters.FAILING)), maintain_order=True)
     kept, sizes = first_of_each(rows, "backend", MOST_TESTS, MOST_TESTS)
-    status = last.replace_strict(marks.WORDS, return_dtype=pl.String).alias("status")
+    status = last.replace_strict(letters.WORDS, return_dtype=pl.String).alias("status")
     tests = ledger.select("key", *IDENTITY, "op", "dtype", "marks")[kept["row"]]
     return beside(tests, site.run.tests.select("key", "cause", "message")).select(
         *IDENTITY, "op", "dtype", status, "cause", SHORT_MESSAGE

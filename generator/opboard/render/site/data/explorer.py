@@ -12,15 +12,16 @@ from itertools import accumulate, product
 import polars as pl
 from msgspec import json
 
-from opboard.analyse import marks
-from opboard.analyse.baseline import beside
-from opboard.analyse.changes import change_of
 from opboard.analyse.model import CHANGES
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.baseline import beside
+from opboard.analyse.timeline.changes import change_of
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
-from opboard.render.site import urls, wording
+from opboard.render.site import urls
 from opboard.render.site.data.columns import by_column, factor
 from opboard.render.site.data.texts import chunk_texts, encode_chunk
 from opboard.render.site.site import STATUS_OF_MARK, Site
+from opboard.render.text import wording
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
 _NAME = ("name", "check", "op", "device", "dtype_column")
@@ -29,7 +30,7 @@ _OUTCOME = ("marks", "status", "cause", "change", "text")
 _ORIGIN = ("source", "job", "url", "attempts")
 
 # Keeps years of history small. data.js turns each "P*" back into 16 of "P".
-_SHORT_MARKS = marks.MARKS.str.replace_many({mark * 16: f"{mark}*" for mark in marks.WORDS})
+_SHORT_MARKS = letters.MARKS.str.replace_many({mark * 16: f"{mark}*" for mark in letters.WORDS})
 
 
 def files(site: Site) -> Iterator[tuple[str, bytes]]:
@@ -41,7 +42,7 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
     outcomes, outcome_of = factor(rows.with_columns(text=text_of), _OUTCOME)
     origins, origin_of = factor(rows, (*_ORIGIN, "line"))
 
-    outcomes = outcomes.with_columns(marks.first_bad(), marks.last_good(), _SHORT_MARKS)
+    outcomes = outcomes.with_columns(letters.first_bad(), letters.last_good(), _SHORT_MARKS)
     tests = pl.DataFrame({"place": place_of, "name": name_of, "outcome": outcome_of})
     details = rows.select(
         origin=origin_of, ms=(pl.col("seconds") * 1000).round().cast(pl.Int64, strict=False)
@@ -73,7 +74,7 @@ def change_table() -> dict[str, str]:
     """The change between two marks, keyed by both, where there is one."""
     return {
         old + new: change
-        for old, new in product(marks.WORDS, repeat=2)
+        for old, new in product(letters.WORDS, repeat=2)
         if (change := change_of(STATUS_OF_MARK.get(old), STATUS_OF_MARK.get(new)))
     }
 
@@ -126,6 +127,6 @@ def _index(site: Site) -> dict[str, object]:
         ],
         "changes": [(change, wording.CHANGES[change]) for change in CHANGES],
         "change_table": change_table(),
-        "marks": marks.WORDS,
+        "marks": letters.WORDS,
         "links": {"source": site.config.links.source, "compare": site.config.links.compare},
     }

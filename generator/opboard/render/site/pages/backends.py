@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opboard.analyse import marks
-from opboard.analyse.changes import rate_move
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import RateMove
-from opboard.render.site import grids
-from opboard.render.site.charts import supported_chart
-from opboard.render.site.counts import backend_rows
-from opboard.render.site.listing import (
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.changes import rate_move
+from opboard.render.site.page import Page
+from opboard.render.site.site import STATUS_OF_MARK, Site
+from opboard.render.site.views import grids
+from opboard.render.site.views.charts import supported_chart
+from opboard.render.site.views.counts import backend_rows
+from opboard.render.site.views.listing import (
     NOTHING,
     Listing,
     Row,
@@ -21,8 +23,6 @@ from opboard.render.site.listing import (
     listings,
     sizes_of,
 )
-from opboard.render.site.page import Page
-from opboard.render.site.site import STATUS_OF_MARK, Site
 
 _SLOWEST = 15
 _OPS_PER_REASON = 60
@@ -65,7 +65,7 @@ def _rate_moves(site: Site) -> dict[str, RateMove | None]:
     if not (site.board.comparison and site.board.comparison.rate_move):
         return {}
     previous, status = (
-        marks.MARKS.str.slice(run, 1).replace_strict(STATUS_OF_MARK, default=None)
+        letters.MARKS.str.slice(run, 1).replace_strict(STATUS_OF_MARK, default=None)
         for run in (-2, -1)
     )
     pairs = site.board.ledger.select("backend", previous=previous, status=status)

@@ -12,11 +12,11 @@ from opboard.analyse.wording import listing
 from opboard.records import Job
 from opboard.render.github.markdown import code_block
 from opboard.render.site import urls
-from opboard.render.site.charts import TREND_RUNS, Chart, count_chart
-from opboard.render.site.listing import NOTHING, Row, listings, sizes_of
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
-from opboard.render.site.wording import clip
+from opboard.render.site.views.charts import TREND_RUNS, Chart, count_chart
+from opboard.render.site.views.listing import NOTHING, Row, listings, sizes_of
+from opboard.render.text.wording import clip
 
 Tally = list[tuple[str, int]]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opboard.analyse import marks
 from opboard.analyse.model import CHANGES, Change
+from opboard.analyse.timeline import letters
 from opboard.render.site import urls
-from opboard.render.site.listing import Listing, Row, listings
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views.listing import Listing, Row, listings
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -28,7 +28,7 @@ def changed_tests(site: Site, most: int) -> dict[Change, Listing[Row]]:
         pl.col("victim", "flaky") & present,
         status=pl.when(present).then(pl.col("status").cast(pl.String)).otherwise(pl.lit("missing")),
     )
-    unsteady = pl.col("recent").str.count_matches(f"[{marks.FAILING}]+|{marks.FLAKY}")
+    unsteady = pl.col("recent").str.count_matches(f"[{letters.FAILING}]+|{letters.FLAKY}")
     ranked = changes.sort("victim", unsteady, maintain_order=True)
     lists = listings(ranked, "change", most, budget=1_000)
     return {change: lists[change] for change in CHANGES if change in lists}

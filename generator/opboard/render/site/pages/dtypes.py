@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from opboard.render.site import grids, urls
-from opboard.render.site.counts import dtype_rows
-from opboard.render.site.listing import NOTHING, listings
+from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views import grids
+from opboard.render.site.views.counts import dtype_rows
+from opboard.render.site.views.listing import NOTHING, listings
 
 
 def pages(site: Site) -> Iterator[Page]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from opboard.analyse.flakiness import RECENT_RUNS, rank_flaky
+from opboard.analyse.timeline.flakiness import RECENT_RUNS, rank_flaky
 from opboard.render.site import urls
-from opboard.render.site.listing import listing
 from opboard.render.site.page import Page
 from opboard.render.site.site import RECENT, Site
+from opboard.render.site.views.listing import listing
 
 
 def pages(site: Site) -> Iterator[Page]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from opboard.render.site import urls
-from opboard.render.site.counts import CountsRow, backend_rows
-from opboard.render.site.listing import NOTHING
 from opboard.render.site.page import Page
 from opboard.render.site.pages.causes import cause_rows
 from opboard.render.site.pages.changes import changed_tests
 from opboard.render.site.site import Site
+from opboard.render.site.views.counts import CountsRow, backend_rows
+from opboard.render.site.views.listing import NOTHING
 
 _TESTS_SHOWN = 5
 _CAUSES_SHOWN = 6

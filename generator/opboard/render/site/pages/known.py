@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from opboard.analyse.known import review
-from opboard.analyse.known.standing import STALE_WORDS
+from opboard.analyse.known.staleness import STALE_WORDS
 from opboard.render.site import urls
-from opboard.render.site.listing import Listing, listing
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views.listing import Listing, listing
 
 _MOST_ENTRIES = 800
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from opboard.analyse.ids import op_spellings
-from opboard.render.site import grids, urls
-from opboard.render.site.details import details
+from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views import grids
+from opboard.render.site.views.details import details
 
 
 def pages(site: Site) -> Iterator[Page]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from opboard.analyse import marks
-from opboard.analyse.changes import change_of
 from opboard.analyse.model import Change, RunSummary
-from opboard.analyse.support import PAIR, gained_and_lost
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.changes import change_of
+from opboard.analyse.timeline.support import PAIR, gained_and_lost
 from opboard.render.site import urls
-from opboard.render.site.listing import Listing, Row
 from opboard.render.site.page import Page
 from opboard.render.site.site import STATUS_OF_MARK, Site
+from opboard.render.site.views.listing import Listing, Row
 
 _MOST_ROWS = 600
 
@@ -57,8 +57,8 @@ def pages(site: Site) -> Iterator[Page]:
 
 def _step(site: Site, base: int, head: int) -> Step:
     # A pair can only have moved if a test of it has another mark, or none of its own.
-    before, after = marks.MARKS.str.slice(base, 1), marks.MARKS.str.slice(head, 1)
-    moved = (before != after) | after.is_in([marks.ABSENT, marks.VICTIM])
+    before, after = letters.MARKS.str.slice(base, 1), letters.MARKS.str.slice(head, 1)
+    moved = (before != after) | after.is_in([letters.ABSENT, letters.VICTIM])
     gained, lost = gained_and_lost(site.op_tests.filter(moved.any().over(PAIR)), base, head)
     changes: Counter[Change | None] = Counter()
     for old, new, tests in site.board.ledger.group_by(old=before, new=after).len().iter_rows():

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from opboard.render.site import urls
-from opboard.render.site.listing import Listing
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views.listing import Listing
 
 _MOST_LISTED = 1_500
 

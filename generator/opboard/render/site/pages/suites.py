@@ -6,10 +6,10 @@ import polars as pl
 
 from opboard.analyse.model import IDENTITY
 from opboard.render.site import urls
-from opboard.render.site.details import details
-from opboard.render.site.listing import NOTHING, listings
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views.details import details
+from opboard.render.site.views.listing import NOTHING, listings
 
 _LISTED = ("key", *IDENTITY, "op", "status", "flaky", "victim", "seconds")
 

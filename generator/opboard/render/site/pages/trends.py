@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from opboard.render.site import urls
-from opboard.render.site.charts import supported_chart, trend
-from opboard.render.site.counts import backend_rows, dtype_rows
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
+from opboard.render.site.views.charts import supported_chart, trend
+from opboard.render.site.views.counts import backend_rows, dtype_rows
 
 
 def pages(site: Site) -> Iterator[Page]:

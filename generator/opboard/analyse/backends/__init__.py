@@ -1,0 +1,1 @@
+"""Find the backend and configuration of each report."""

@@ -1,0 +1,1 @@
+"""Whether everything ran, judged within a run and against its history."""

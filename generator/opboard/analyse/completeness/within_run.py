@@ -1,0 +1,186 @@
+"""What one run, by itself, shows to be absent."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import inf
+from pathlib import PurePosixPath
+
+import polars as pl
+from msgspec.structs import replace
+
+from opboard.analyse.backends.places import Place
+from opboard.analyse.model import DEFAULT_BACKEND
+from opboard.analyse.node_ids import IS_WHOLE_SUITE
+from opboard.analyse.run.same_names import stem
+from opboard.analyse.wording import listing
+from opboard.records import Facts, Origin, Problem, Source
+from opboard.settings import Config
+
+# Past this many, the numbers are ids or dates rather than a count of shards.
+MOST_SHARDS = 4096
+
+
+def superseded_problems(facts: Facts) -> set[Problem]:
+    """Those of an attempt whose job, or file, ran again."""
+    if not facts.problems:
+        return set()
+    latest: dict[str, int] = defaultdict(int)
+    for name, attempt in (
+        *((s.origin.job or stem(s.path), s.origin.attempt) for s in facts.sources),
+        *((job.name, job.attempt) for job in facts.jobs),
+        *((p.origin.job or stem(p.source), p.origin.attempt) for p in facts.problems),
+    ):
+        latest[name] = max(latest[name], attempt)
+    return {p for p in facts.problems if p.origin.attempt < latest[p.origin.job or stem(p.source)]}
+
+
+def logs_covered_by_reports(facts: Facts, rows: pl.DataFrame) -> set[str]:
+    """Logs that name only some of their tests, where a report beside them names them all."""
+    partial = {problem.source for problem in facts.problems if problem.kind == "partial"}
+    reports = {source.path for source in facts.sources if source.format != "log"}
+    if not partial or not reports:
+        return set()
+    reported = rows.filter(~pl.col("from_log"))
+    logged = rows.filter("from_log")
+    unreported = set(logged.join(reported, on="key", how="anti")["source"])
+    # A log's total may leave out the modules that failed to load.
+    slack = reported.select(IS_WHOLE_SUITE.sum()).item()
+    sizes = dict(reported["source"].value_counts().iter_rows())
+    totals = {total.source: total.counts.get("tests") for total in facts.totals}
+    passes = {total.source: total.counts.get("passed", 0) for total in facts.totals}
+    stems = {stem(path): sizes.get(path, 0) for path in reports}
+
+    def is_covered(log: str) -> bool:
+        folder = PurePosixPath(log).parent
+        beside = [size for path, size in sizes.items() if PurePosixPath(path).parent == folder]
+        total = totals.get(log) or inf
+        fits = any(0 <= size - total <= slack for size in (*beside, sum(beside), reported.height))
+        # A total may count a test twice, as failed and as an error, but never a pass.
+        return fits or stems.get(stem(log), -1) >= passes.get(log, 0)
+
+    named = set(logged["source"])
+    return {
+        log
+        for log in partial - reports - unreported
+        if is_covered(log) or (log in named and log not in totals)
+    }
+
+
+def placed(origin: Origin, place: Place) -> Origin:
+    """What was declared about a file, completed by what its path says."""
+    return replace(
+        origin,
+        backend=origin.backend or place.backend or "",
+        config=origin.config or place.config or "",
+        shard=place.shard if origin.shard is None else origin.shard,
+        shards=origin.shards or place.shards,
+    )
+
+
+def with_backends_of_their_tests(problems: list[Problem], rows: pl.DataFrame) -> list[Problem]:
+    """A file's own tests know its backend better than its path does. It may have several."""
+    if not problems:
+        return []
+    theirs = rows.filter(pl.col("source").is_in([problem.source for problem in problems]))
+    backend = pl.col("backend")
+    sole = pl.when(backend.n_unique() == 1).then(backend.first()).otherwise(pl.lit(""))
+    backends = dict(theirs.group_by("source").agg(sole).iter_rows())
+    return [
+        replace(p, origin=replace(p.origin, backend=backends.get(p.source, p.origin.backend)))
+        for p in problems
+    ]
+
+
+def once_each(problems: Sequence[Problem]) -> list[Problem]:
+    """A report and its log, or every shard, may tell of the same failure to load."""
+    distinct: dict[object, Problem] = {}
+    for p in problems:
+        same = (p.message, p.origin.backend, p.origin.config) if p.kind == "load" else p
+        distinct.setdefault(same, p)
+    return list(distinct.values())
+
+
+def absent_backends(backends: Sequence[str], config: Config) -> Iterator[Problem]:
+    shards = config.expected.shards
+    with_shards = [name for name in shards if shards[name]] if isinstance(shards, dict) else []
+    for name in dict.fromkeys([*config.expected.backends, *with_shards]):
+        if name not in backends:
+            yield lost_backend(name)
+
+
+def lost_backend(name: str) -> Problem:
+    return Problem(
+        kind="lost",
+        message=f"Backend {name} left no results.",
+        source=name,
+        origin=Origin(backend=name),
+    )
+
+
+def absent_shards(
+    sources: Sequence[Source], problems: Sequence[Problem], config: Config
+) -> Iterator[Problem]:
+    """Shards that are expected, announced by "N of M", or skipped in the numbering."""
+    groups: dict[tuple[str, str, int | None], set[int]] = defaultdict(set)
+    for origin in (source.origin for source in sources):
+        if origin.shard is not None:
+            groups[origin.backend, origin.config, origin.shards].add(origin.shard)
+    every = [number for numbers in groups.values() for number in numbers]
+    if len(groups) > 1 and len(every) == len(set(every)) and not config.expected.shards:
+        # No number occurs twice, so the backends share one series.
+        groups = {("", "", max((key[2] or 0 for key in groups), default=0)): set(every)}
+    # A shard that a problem tells of needs no second one, even if its job names no backend.
+    named = {backend for backend, _, _ in groups}
+    told = {
+        (p.origin.backend if p.origin.backend in named else None, p.origin.shard) for p in problems
+    }
+    from_zero = [numbers for numbers in groups.values() if 0 in numbers]
+
+    for (backend, configuration, announced), numbers in groups.items():
+        wanted = config.expected.shards
+        total = (wanted.get(backend) if isinstance(wanted, dict) else wanted) or announced
+        first = 0 if from_zero and {n - 1 for n in numbers} not in from_zero else 1
+        if total:
+            start = 0 if 0 in numbers else 1 if total in numbers else first
+            expected = range(start, start + min(total, MOST_SHARDS))
+        elif len(every) > 1:
+            expected = range(first, max(numbers) if max(numbers) < MOST_SHARDS else 0)
+        else:
+            continue  # one shard given alone claims nothing about the others
+        for shard in expected:
+            if shard not in numbers and not told & {(backend, shard), (None, shard)}:
+                yield lost_shard(Origin(backend=backend, config=configuration, shard=shard))
+
+
+def lost_shard(origin: Origin) -> Problem:
+    shard = f"{origin.shard}{of_owner(origin)}"
+    return Problem(
+        kind="lost",
+        message=f"Shard {shard} left no results.",
+        source=f"shard {shard}",
+        origin=origin,
+    )
+
+
+def of_owner(origin: Origin) -> str:
+    """` of cuda dist-gloo`, or nothing where the run has no named backend."""
+    names = [name for name in (origin.backend, origin.config) if name not in {"", DEFAULT_BACKEND}]
+    return f" of {' '.join(names)}" if names else ""
+
+
+def too_few_files(tests: pl.DataFrame, config: Config) -> Iterator[Problem]:
+    """Where shards are expected but carry no numbers, count the files."""
+    wanted = config.expected.shards
+    if not wanted:
+        return
+    unnumbered = tests.filter(pl.col("shard").is_null().all().over("backend"))
+    files = unnumbered.group_by("backend").agg(pl.col("source").unique().sort()).sort("backend")
+    for backend, paths in files.iter_rows():
+        total = wanted.get(backend, 0) if isinstance(wanted, dict) else wanted
+        if (found := len({stem(path) for path in paths})) < total:
+            yield Problem(
+                kind="lost",
+                message=f"Backend {backend} has {found} of {total} shards: {listing(paths)}.",
+                source=backend,
+                origin=Origin(backend=backend),
+            )

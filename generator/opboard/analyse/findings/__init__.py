@@ -1,0 +1,1 @@
+"""The few patterns that explain what happened in a run, most important first."""

@@ -1,0 +1,100 @@
+"""Analyse one run."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+from msgspec.structs import replace
+
+from opboard.analyse.backends.distinguishing import telling_names
+from opboard.analyse.backends.places import needs_evidence
+from opboard.analyse.causes import find_causes
+from opboard.analyse.completeness import within_run
+from opboard.analyse.counting import IS_FAILING, count, largest_first
+from opboard.analyse.model import Cause, Run
+from opboard.analyse.run.assembly import TEST, Assembly
+from opboard.analyse.run.fallout import find_fallout
+from opboard.read.reading import Reading
+from opboard.records import FAILING, Job, Problem, RunInfo
+from opboard.settings import Config
+
+CAUSE_INPUT = ("message", "trace", "classname", "name", "op", "dtype")
+
+
+def analyse_run(info: RunInfo, parts: Assembly, config: Config) -> Run:
+    """The run, its tests not yet sorted."""
+    facts, places, rows = parts.facts, parts.places, parts.rows
+    tests, causes = _with_causes(parts.tests, config)
+
+    backends = order_backends(tests["backend"].unique(), config)
+    if len(backends) == 1:  # it may come from the ids, which a path knows nothing of
+        places = {path: p._replace(backend=p.backend or backends[0]) for path, p in places.items()}
+    sources = [
+        replace(source, origin=within_run.placed(source.origin, places[source.path]))
+        for source in facts.sources
+    ]
+    problems = [
+        replace(problem, origin=within_run.placed(problem.origin, places[problem.source]))
+        for problem in facts.problems
+    ]
+    problems += [
+        *within_run.absent_backends(backends, config),
+        *within_run.absent_shards(sources, problems, config),
+        *within_run.too_few_files(tests, config),
+    ]
+    if tests.is_empty() and not problems:
+        problems.append(Problem(kind="lost", message="The run names no test.", source=info.id))
+
+    problems = within_run.once_each(within_run.with_backends_of_their_tests(problems, rows))
+    tests, fallouts = find_fallout(tests, causes, problems)
+    job_causes, causes_of_jobs = _job_causes(facts.jobs, config)
+    causes = causes_of_jobs | causes if causes_of_jobs else causes
+    failures = pl.concat([tests["cause"], pl.Series(list(job_causes.values()), dtype=pl.String)])
+    cause_sizes = dict(largest_first(failures).iter_rows())
+    return Run(
+        info=info,
+        tests=tests,
+        counts=count(tests),
+        backends=backends,
+        sources=tuple(sources),
+        problems=tuple(problems),
+        jobs=facts.jobs,
+        job_causes=job_causes,
+        totals=facts.totals,
+        environment=facts.environment,
+        causes={cause: causes[cause] for cause in cause_sizes},
+        cause_sizes=cause_sizes,
+        fallouts=fallouts,
+    )
+
+
+def names_that_tell(readings: Sequence[Reading], config: Config) -> frozenset[str]:
+    """The names in one run's paths that tell apart runs of the same tests."""
+    if not needs_evidence({s.path for reading in readings for s in reading.facts.sources}, config):
+        return frozenset()
+    tests = [reading.results.select("source", test=TEST) for reading in readings]
+    return telling_names(pl.concat(tests))
+
+
+def order_backends(names: Iterable[str], config: Config) -> tuple[str, ...]:
+    """Those that the settings list, in that order, then the others by name."""
+    rank = {backend.name: index for index, backend in enumerate(config.backends)}
+    return tuple(sorted(names, key=lambda name: (rank.get(name, len(rank)), name)))
+
+
+def _with_causes(tests: pl.DataFrame, config: Config) -> tuple[pl.DataFrame, dict[str, Cause]]:
+    retried = pl.col("flaky") & pl.any_horizontal(pl.col("message", "trace").is_not_null())
+    rows = tests.select(IS_FAILING | retried).to_series().arg_true()
+    found, causes = find_causes(tests.select(CAUSE_INPUT)[rows], config)
+    column = pl.Series(dtype=pl.String).extend_constant(None, tests.height).scatter(rows, found)
+    return tests.with_columns(
+        cause=pl.when(IS_FAILING).then(column), retried_cause=pl.when("flaky").then(column)
+    ), causes
+
+
+def _job_causes(jobs: Sequence[Job], config: Config) -> tuple[dict[str, str], dict[str, Cause]]:
+    failed = [job for job in jobs if job.status in FAILING and job.message]
+    if not failed:
+        return {}, {}
+    rows = [{"message": job.message} for job in failed]
+    found, causes = find_causes(pl.DataFrame(rows, dict.fromkeys(CAUSE_INPUT, pl.String)), config)
+    return {job.name: cause for job, cause in zip(failed, found, strict=True)}, causes

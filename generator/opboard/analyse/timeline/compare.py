@@ -1,0 +1,81 @@
+"""Compare a run with what came before it."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from opboard.analyse.completeness.losses import find_losses
+from opboard.analyse.counting import IS_FAILING, IS_PASSING
+from opboard.analyse.findings.ranking import describe_changes, describe_mishaps
+from opboard.analyse.model import IDENTITY, Comparison, Run
+from opboard.analyse.timeline.baseline import DESCRIPTION, Baseline, baseline_of, pair
+from opboard.analyse.timeline.changes import changed, environment_changes, rate_move
+from opboard.records import PASSING
+from opboard.settings import Config
+
+
+def compare(base: Run, head: Run, config: Config, ledger: pl.DataFrame | None = None) -> Comparison:
+    """Two runs as they stand. What went wrong in both alike is no finding.
+
+    The `ledger` of the runs before `head` shows what it has lost along with its base.
+    """
+    baseline = baseline_of(base)
+    comparison = compare_paired(baseline, head, *pair(baseline, head), config=config)
+    old = {(finding.pattern, finding.summary) for finding in describe_mishaps(base)}
+    findings = tuple(f for f in comparison.findings if (f.pattern, f.summary) not in old)
+    problems = comparison.head.problems
+    if ledger is not None:
+        told = {problem.message for problem in problems}
+        lost = with_losses(head, ledger, config).problems
+        problems += tuple(problem for problem in lost if problem.message not in told)
+    return replace(comparison, head=replace(head, problems=problems), findings=findings)
+
+
+def with_losses(run: Run, ledger: pl.DataFrame, config: Config) -> Run:
+    """The run with what its history shows to be lost, unless that is the history of other tests."""
+    present, absent = pair(Baseline(ledger), run)
+    # Tests that moved to another module are still this history's.
+    added = present.filter(pl.col("old_source").is_null())["name"]
+    if (~added.is_in(ledger["name"].implode())).sum() > present.height / 2:
+        return run
+    return replace(run, problems=find_losses(present, absent, run, config).problems)
+
+
+def compare_paired(  # noqa: PLR0913 - the ledger needs the paired frames too, so they are passed in
+    baseline: Baseline,
+    head: Run,
+    present: pl.DataFrame,
+    absent: pl.DataFrame,
+    *,
+    config: Config,
+    explain: bool = True,
+) -> Comparison:
+    losses = find_losses(present, absent, head, config)
+    head = replace(head, problems=losses.problems)
+
+    just_gone = absent.filter(age=0)
+    kept = (*head.tests.columns, "change", "old_status", "old_cause", "old_seconds")
+    missing = just_gone.select(
+        *DESCRIPTION,
+        status="previous",
+        flaky=False,
+        victim=False,
+        attempts=pl.lit(1, pl.UInt16),
+        seconds="ran_seconds",
+        cause="ran_cause",
+        change=pl.lit("missing"),
+        old_status="previous",
+        old_cause="ran_cause",
+        old_seconds="ran_seconds",
+    )
+    changes = pl.concat([changed(present).select(kept), missing], how="diagonal").sort(IDENTITY)
+    environment = environment_changes(baseline.environment, head)
+    if not explain:
+        return Comparison(head, changes, (), environment, None, losses.lost)
+
+    idle = present.filter(pl.col("previous").is_in(PASSING), ~(IS_PASSING | IS_FAILING))
+    quiet = {"missing": losses.vanished, "skipped": idle}
+    findings = describe_changes(head, changes, quiet, environment, baseline.failed_jobs)
+    statuses = [present.select("previous", "status"), just_gone.select("previous")]
+    move = rate_move(pl.concat(statuses, how="diagonal")) if head.has_rate else None
+    return Comparison(head, changes, findings, environment, move, losses.lost)

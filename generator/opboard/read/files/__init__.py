@@ -1,0 +1,1 @@
+"""Find the files of the input and open them: folders, archives and the manifest."""

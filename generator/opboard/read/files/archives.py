@@ -1,0 +1,201 @@
+"""Open compressed files and archives as streams. Nothing is ever written to disk."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import IO, Any, Self
+
+from opboard.read import limits
+from opboard.read.files.file import (
+    HEAD_BYTES,
+    File,
+    FileError,
+    is_clutter,
+    may_be_text,
+    promises_report,
+    without_packing,
+)
+
+_COMPRESSED = re.compile(r"(?<=[^/])\.(?:gz|xz|bz2)$", re.IGNORECASE)
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+}
+_UNSUPPORTED = {b"\x28\xb5\x2f\xfd": "Zstandard", b"7z\xbc\xaf": "7-Zip", b"Rar!\x1a": "RAR"}
+_DAMAGE = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    RuntimeError,  # from zipfile, for a password or an unknown method
+    ValueError,  # for an offset or a name that makes no sense
+)
+
+
+class _PastLimitError(Exception):
+    """Ends the reading of the outermost archive."""
+
+
+def unpack(name: str, stream: io.BufferedReader, size: int = 0) -> Iterator[File]:
+    """The file itself, or every file packed in it, with paths that start at `name`."""
+    try:
+        yield from _Unpacker(limits.UNPACKED_BYTES, limits.MEMBERS).open(
+            name, stream, depth=0, size=size
+        )
+    except _PastLimitError as error:
+        yield File(name, error=FileError("unreadable", f"is past the limit of {error}"))
+
+
+@dataclass
+class _Unpacker:
+    bytes_left: int
+    members_left: int
+
+    def open(self, path: str, stream: io.BufferedReader, depth: int, size: int) -> Iterator[File]:
+        if depth > limits.NESTING:
+            raise _PastLimitError(f"{limits.NESTING} layers of archives")
+        try:
+            head = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
+            openers = [opener for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)]
+            if openers:
+                yield from self._inner(path, openers[0](stream), depth, size=0)
+            elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                yield from self._zip(path, stream, depth)
+            elif head[257:262] == b"ustar":
+                yield from self._tar(path, stream, depth)
+            else:
+                yield _plain(_COMPRESSED.sub("", path) if depth else path, head, stream, size)
+        except FileError as error:
+            yield File(path, error=error)
+        except _DAMAGE as error:
+            yield File(path, error=_damaged(error))
+
+    def spend(self, size: int = 0, members: int = 0) -> None:
+        self.bytes_left -= size
+        self.members_left -= members
+        self._afford(0)
+
+    def _afford(self, size: int) -> None:
+        if size > self.bytes_left:
+            raise _PastLimitError(f"{limits.gibibytes(limits.UNPACKED_BYTES)} unpacked")
+        if self.members_left < 0:
+            raise _PastLimitError(f"{limits.MEMBERS:,} members")
+
+    def _inner(self, path: str, packed: IO[bytes], depth: int, size: int) -> Iterator[File]:
+        raw = _UpToDamage(packed, self)
+        yield from self.open(path, io.BufferedReader(raw, HEAD_BYTES), depth + 1, size)
+        if raw.damage:
+            yield File(path, error=_damaged(raw.damage))
+
+    def _zip(self, path: str, stream: io.BufferedReader, depth: int) -> Iterator[File]:
+        with zipfile.ZipFile(
+            stream if stream.seekable() else io.BytesIO(_whole(stream))
+        ) as archive:
+            members = sorted(archive.infolist(), key=lambda member: member.filename)
+            self.spend(members=len(members))
+            self._afford(sum(member.file_size for member in members))
+            for member in members:
+                inner = _member_path(path, member.filename)
+                if member.filename.endswith(("/", "\\")) or is_clutter(member.filename):
+                    continue
+                try:
+                    packed = archive.open(member)
+                except _DAMAGE as error:
+                    yield File(inner, error=_damaged(error))
+                    continue
+                with packed:
+                    yield from self._inner(inner, packed, depth, member.file_size)
+
+    def _tar(self, path: str, stream: io.BufferedReader, depth: int) -> Iterator[File]:
+        with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
+            for member in archive:
+                self.spend(members=1)
+                self._afford(member.size)
+                inner = _member_path(path, member.name)
+                if is_clutter(member.name):
+                    continue
+                if member.isfile() and (packed := archive.extractfile(member)):
+                    yield from self._inner(inner, packed, depth, member.size)
+                elif member.islnk() and promises_report(inner):
+                    reason = "is a hard link; pack it with tar --hard-dereference"
+                    yield File(inner, error=FileError("unreadable", reason))
+        # The checksum of a compressed archive comes after its last member.
+        while stream.read(HEAD_BYTES):
+            pass
+
+
+class _UpToDamage(io.RawIOBase):
+    """A stream that ends where its source breaks, so that what came before is kept."""
+
+    def __init__(self, packed: Any, unpacker: _Unpacker) -> None:  # noqa: ANN401 - no shared type
+        self._packed = packed
+        self._unpacker = unpacker
+        self.damage: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:  # noqa: ANN401 - typing.Buffer needs Python 3.12
+        filled = 0
+        try:
+            while not self.damage and (chunk := self._packed.read1(len(buffer) - filled)):
+                buffer[filled : filled + len(chunk)] = chunk
+                filled += len(chunk)
+        except _DAMAGE as error:
+            self.damage = error
+        self._unpacker.spend(filled)
+        return filled
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a missing or damaged header for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":  # the closing block; not a public class
+                raise
+            raise tarfile.ReadError(str(error)) from error
+
+
+def _plain(path: str, head: bytes, stream: io.BufferedReader, size: int) -> File:
+    for magic, packer in _UNSUPPORTED.items():
+        if head.startswith(magic):
+            raise FileError("unreadable", f"is packed with {packer}; use zip, tar, gz, xz or bz2")
+    if not may_be_text(head):
+        return File(path, data=head, binary=True)
+    return File(path, data=_whole(stream, size))
+
+
+def _whole(stream: io.BufferedReader, size: int = 0) -> bytes:
+    """`size` is how long the stream is said to be, if that is known."""
+    data = io.BytesIO(stream.read(size) if size <= limits.FILE_BYTES else b"")
+    data.seek(0, io.SEEK_END)
+    while max(size, data.tell()) <= limits.FILE_BYTES:
+        if not (chunk := stream.read(HEAD_BYTES)):
+            return data.getvalue()
+        data.write(chunk)
+    limit = limits.gibibytes(limits.FILE_BYTES)
+    raise FileError("unreadable", f"is past the limit of {limit} for one file")
+
+
+def _member_path(archive: str, member: str) -> str:
+    """Always below the archive's name, which its top folder does not repeat."""
+    folder = without_packing(archive)
+    parts = [part for part in re.split(r"[/\\]", member) if part not in {"", ".", ".."}]
+    if len(parts) > 1 and parts[0] == folder.rpartition("/")[2]:
+        del parts[0]
+    return "/".join([folder, *parts])
+
+
+def _damaged(error: Exception) -> FileError:
+    if isinstance(error, EOFError):
+        return FileError("cut", "ends early, so results may be missing")
+    return FileError("unreadable", f"is cut or damaged ({error})")

@@ -1,0 +1,1 @@
+"""The report formats. Each reader turns one file into a `Report`."""

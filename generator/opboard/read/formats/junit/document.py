@@ -1,0 +1,114 @@
+"""Walk the suites of one JUnit file."""
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from opboard.read import values
+from opboard.read.files.file import FileError
+from opboard.read.formats import xml_tree
+from opboard.read.formats.exported import RECORDS, add_record
+from opboard.read.formats.junit import absences, pytest
+from opboard.read.formats.junit.cases import read_cases
+from opboard.read.formats.junit.suite import Suite, properties_of
+from opboard.read.report import Case, Key, Report, file_problem, key_of
+from opboard.records import ProblemKind
+
+ROOTS = frozenset({"testsuites", "testsuite", "testrun"})
+
+
+def read_junit(data: bytes, source: str) -> Report:
+    top, error = xml_tree.parse(data)
+    document = _Document(source, whole=error is None)
+    try:
+        document.read(top, Suite(), skips=0)
+    except RecursionError:
+        error = FileError("unreadable", "nests its suites too deeply")
+    if error:
+        document.note(error.kind, str(error), test=document.running)
+    document.tell_namesakes_apart()
+    return document.report
+
+
+class _Document:
+    def __init__(self, source: str, *, whole: bool) -> None:
+        self.source = source
+        self.whole = whole
+        self.report = Report()
+        self.running = ""  # the testcase that was open at a cut
+        self._by_title: dict[str, list[Case]] = defaultdict(list)
+        self._nameless = 0
+
+    def note(self, kind: ProblemKind, what: str, *, test: str = "", never_ran: int = 0) -> None:
+        problem = file_problem(kind, self.source, f"{what}; it stops in {test}" if test else what)
+        self.report.problems.append(replace(problem, test=test, never_ran=never_ran))
+
+    def read(self, element: Element, around: Suite, skips: int) -> None:
+        suite = around.inner(element)
+        self._read_header(element)
+        skips = max(skips, absences.claimed_skips(element))
+        first, problems = len(self.report.cases), len(self.report.problems)
+        self._read_own_cases(element, suite)
+        for child in element:
+            if child.tag == "testcase":
+                continue
+            if child.tag in ROOTS or child.find(".//testcase") is not None:
+                self.read(child, suite, skips)
+            elif child.tag in {"error", "failure"}:
+                reason = (child.get("message") or child.text or "no reason given").strip()
+                self.note("load", f"says that {suite.title or 'a suite'} failed: {reason}")
+        if self.whole and len(self.report.problems) == problems and element.attrib:
+            lack, tests = absences.unlisted(element, self.report.cases[first:], suite, skips)
+            if lack:
+                self.note("partial", lack, never_ran=tests)
+
+    def _read_header(self, element: Element) -> None:
+        report = self.report
+        if started := values.moment(element.get("timestamp")):
+            report.started = min(report.started or started, started)
+        for name, value in properties_of(element):
+            ours = name.partition("opboard.")[2]
+            if ours in RECORDS:
+                add_record(report, ours, value, self.source)
+            elif ours.startswith("environment."):
+                report.environment[ours.removeprefix("environment.")] = value
+            elif name in {"commit", "git.commit", "git_commit"}:
+                report.commit = value
+            elif name in {"branch", "git.branch", "git_branch"}:
+                report.branch = value
+
+    def _read_own_cases(self, element: Element, suite: Suite) -> None:
+        elements = element.findall("testcase")
+        if elements and xml_tree.UNCLOSED in elements[-1].attrib:
+            self.running = elements.pop().get("name", "")
+        if not elements:
+            return
+        cases = read_cases(elements, suite)
+        if suite.is_pytest:
+            if reason := pytest.early_end(cases):
+                self.note("died", reason)
+            cases = [case for case in cases if case.name or case.status != "passed"]
+            pytest.number_retries(cases, values.count(element.get("tests")))
+        elif "opboard.suite" not in suite.properties:
+            self._by_title[suite.title] += cases
+        if "opboard.suite" not in suite.properties:  # an export states its problems
+            self.report.problems += absences.load_problems(cases, suite, self.source)
+        for case in cases:
+            if not case.name:
+                self._nameless += 1
+                case.name = f"(unnamed {self._nameless})"
+        self.report.cases += cases
+
+    def tell_namesakes_apart(self) -> None:
+        """Tests of one file, class and name are still different tests in different suites."""
+        if len(self._by_title) < 2:
+            return
+        namesakes: dict[Key, list[tuple[str, Case]]] = defaultdict(list)
+        for title, cases in self._by_title.items():
+            for case in cases:
+                namesakes[key_of(case)].append((title, case))
+        for group in namesakes.values():
+            if group[0][0] != group[-1][0]:
+                for title, case in group:
+                    case.suite = f"{case.suite} / {title}"

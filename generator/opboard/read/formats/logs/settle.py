@@ -1,0 +1,103 @@
+"""Turn a log's sessions into results, totals, and the reasons why it is incomplete."""
+
+from opboard.read.formats.logs.model import Log, Session
+from opboard.read.report import Case, Key, key_of
+from opboard.records import FAILING
+
+
+def settle(log: Log) -> None:
+    sessions = sorted(log.sessions, key=lambda session: session.start)
+    sessions = _without_echoes(sessions)
+    for session in sessions:
+        if session.death:
+            for case in session.running:
+                case.message = f"The test process died: {session.death}"
+            session.cases += session.running
+        if not (session.listed or session.resumed):
+            _report_ending(log, session)
+        log.report.cases += session.cases
+    if len(sessions) > 1:
+        _number_attempts(sessions)
+    _report_unnamed(log, sessions)
+    report = log.report
+    if not (report.cases or report.problems or report.jobs):
+        log.problem("lost", "The log shows that no tests ran.")
+    report.problems = list(dict.fromkeys(report.problems))
+
+
+def _without_echoes(sessions: list[Session]) -> list[Session]:
+    """Scripts often repeat a run's failures at the end, which adds nothing and lacks nothing."""
+    if not any(session.listed for session in sessions):
+        return sessions
+    seen = {
+        (key_of(case), case.status)
+        for session in sessions
+        if not session.listed
+        for case in session.cases
+    }
+    return [
+        session
+        for session in sessions
+        if not (session.listed and all((key_of(c), c.status) in seen for c in session.cases))
+    ]
+
+
+def _report_ending(log: Log, session: Session) -> None:
+    left = max((session.expected or 0) - session.finished, 0)
+    stopped = session.stop and (session.expected is None or session.running)
+    if session.closed and not (left or stopped or session.death):
+        return
+    test = session.running[0].name if session.running else session.died_in
+    if session.death:
+        message = f"The {session.runner} process died ({session.death})"
+    elif session.closed:
+        message = f"{session.runner} stopped early" + (f" ({session.stop})" if session.stop else "")
+    else:
+        message = f"The log ends before {session.runner}'s closing line"
+    if test:
+        others = len(session.running) - 1
+        message += f" while running {test}" + (f" and {others:,} more" if others > 0 else "")
+    never_ran = max(left - max(len(session.running), bool(test)), 0)
+    if left:
+        message += f": {session.finished:,} of {session.expected:,} tests have a result"
+        message += f" and {never_ran:,} never ran" if session.death or session.closed else ""
+    log.problem("died" if session.death else "cut", message + ".", test=test, lost=never_ran)
+
+
+def _report_unnamed(log: Log, sessions: list[Session]) -> None:
+    counted = [(session.runner, session.unnamed) for session in sessions if session.unnamed]
+    for number, (runner, counts) in enumerate(counted, 1):
+        log.total(f"{runner} run {number}" if len(counted) > 1 else f"{runner} run", counts)
+    if any(problem.kind == "partial" for problem in log.report.problems):
+        return
+    if counted:
+        named = len({key_of(case) for each in sessions if each.unnamed for case in each.cases})
+        total = sum(counts["tests"] for _, counts in counted)
+        log.problem("partial", f"The log counts {total:,} tests but names {named:,}.")
+    elif any(session.listed for session in sessions):
+        log.problem("partial", "The log lists failures only, so it gives no pass rate.")
+
+
+def _number_attempts(sessions: list[Session]) -> None:
+    """Count attempts on through a chain of retries, and let no other run hide its failures."""
+    highest: dict[Key, int] = {}
+    chains: list[dict[Key, Case]] = []  # of each chain, the last word on every test that failed
+    for session in sessions:
+        if not (session.retry and chains):
+            chains.append({})
+        latest = chains[-1]
+        before = {key: case.attempt for key, case in latest.items()}
+        for case in session.cases:
+            if not (latest or case.status in FAILING):
+                continue
+            key = key_of(case)
+            case.attempt += before.get(key, 0)
+            if case.attempt > 1:
+                highest[key] = max(case.attempt, highest.get(key, 1))
+            retried = key in latest and case.attempt > latest[key].attempt
+            if case.status in FAILING or (retried and case.status != "skipped"):
+                latest[key] = case
+    for latest in chains:
+        for key, case in latest.items():
+            if case.status in FAILING:
+                case.attempt = highest.get(key, 1)

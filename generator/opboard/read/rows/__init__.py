@@ -1,0 +1,1 @@
+"""Turn cases into the rows that are stored: retries merged, text cleaned and secrets masked."""

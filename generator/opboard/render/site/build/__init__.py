@@ -1,0 +1,1 @@
+"""Turn page records into Markdown files and a MkDocs project."""

@@ -1,0 +1,106 @@
+"""The project's own mkdocs.yml: whether it has one, and what the site takes from it."""
+
+import io
+import json
+import logging
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mkdocs.config import load_config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import MkDocsException
+from mkdocs.utils.yaml import get_yaml_loader, yaml_load
+
+from opboard.errors import ConfigError
+from opboard.render.site.build.content import content_files
+from opboard.settings import Config
+
+_USES_PLUGIN = re.compile(rb"^(?:plugins:.*[\[ ,{]|\s*-\s*|\s+)[\"']?opboard\b(?!\.)", re.MULTILINE)
+_THEME_SETTINGS = {"name", "custom_dir", "language", "logo", "favicon"}
+
+
+@contextmanager
+def mkdocs_settings(config: Config, site_dir: Path) -> Iterator[tuple[MkDocsConfig, list[str]]]:
+    """The settings to build with, and a list that has MkDocs's warnings once the block ends."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")  # a banner about a version that we exclude
+    handler = BufferingHandler(capacity=1_000_000)
+    handler.setLevel(logging.WARNING)
+    logger = logging.getLogger("mkdocs")
+    logger.addHandler(handler)
+    warnings: list[str] = []
+    try:
+        with TemporaryDirectory() as empty:
+            settings = _load(config, site_dir, empty)
+            if notice := without_effect(settings):
+                warnings.append(notice)
+            yield settings, warnings
+        warnings += (record.getMessage() for record in handler.buffer)
+    except MkDocsException as error:
+        reasons = [record.getMessage() for record in handler.buffer] or [error.format_message()]
+        raise ConfigError("\n".join(reasons)) from error
+    finally:
+        logger.removeHandler(handler)
+
+
+def _load(config: Config, site_dir: Path, empty: str) -> MkDocsConfig:
+    """The project's mkdocs.yml, unless that is for some other site, such as its manual."""
+    for own in (Path("mkdocs.yml"), Path("mkdocs.yaml")):
+        if own.is_file() and _USES_PLUGIN.search(own.read_bytes()):
+            return load_config(str(own.resolve()), site_dir=str(site_dir))
+    content = Path(config.content)
+    settings = {
+        "site_name": "opboard",
+        "docs_dir": str(content.resolve()) if content.is_dir() else empty,
+        "theme": "material",
+        "plugins": ["opboard"],
+    }
+    text = io.StringIO(json.dumps(settings, ensure_ascii=False))
+    return load_config(text, site_name=config.title, site_dir=str(site_dir))
+
+
+def name_site(settings: MkDocsConfig, config: Config) -> None:
+    """Settle what both mkdocs.yml and opboard.yml can say."""
+    if config.title != Config().title:
+        settings.site_name = config.title
+    settings.site_url = settings.site_url or config.site_url or None
+
+
+def published(settings: MkDocsConfig) -> dict[str, Path]:
+    """What mkdocs.yml holds back must not reach a page as a note, nor the search index."""
+    hidden = [patterns for patterns in (settings.exclude_docs, settings.draft_docs) if patterns]
+    files = content_files(Path(settings.docs_dir))
+    return {
+        name: path for name, path in files.items() if not any(p.match_file(name) for p in hidden)
+    }
+
+
+def as_written(settings: MkDocsConfig) -> dict[str, Any]:
+    """The file's own keys, with `theme` in its long form."""
+    written: dict[str, Any] = {}
+    if settings.config_file_path:
+        with Path(settings.config_file_path).open("rb") as file:
+            written = yaml_load(file, get_yaml_loader(config=settings))
+    theme = written.get("theme") or {}
+    return written | {"theme": theme if isinstance(theme, dict) else {"name": theme}}
+
+
+def without_effect(settings: MkDocsConfig) -> str:
+    """A sentence on the settings that the site cannot follow, if the file has any."""
+    written = as_written(settings)
+    theme = written["theme"]
+    keys = [f"theme.{key}" for key, value in theme.items() if value and key not in _THEME_SETTINGS]
+    keys += [key for key in ("use_directory_urls", "edit_uri", "extra") if written.get(key)]
+    if theme.get("name", "material") != "material":
+        keys.append("theme.name")
+    if not keys:
+        return ""
+    return (
+        f"mkdocs.yml: opboard's pages do not follow {', '.join(keys)}. "
+        "Change their look with extra_css or templates/."
+    )

@@ -1,0 +1,166 @@
+"""Turn page records into Markdown, with the user's templates before our own."""
+
+import traceback
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+import opboard
+from opboard.analyse import counting
+from opboard.errors import ConfigError
+from opboard.render.site import urls
+from opboard.render.site.build import escape
+from opboard.render.site.build.content import Content
+from opboard.render.site.data import badges, downloads
+from opboard.render.site.page import Page
+from opboard.render.site.site import Site
+from opboard.render.text import wording
+
+BUILT_IN = Path(opboard.__file__).parent / "site_templates"
+
+# Each is a file of macros in parts/, and a variable of the same name in every page's template.
+PARTS = ("ui.html", "matrix.html", "charts.html", "failures.html", "counts.md")
+
+_IN_MOST_SITES = ("layout.md", "front.md", "subject.md", "backend.md", "run.md", "trends.md")
+
+Macro = Callable[[object], str]
+
+
+def static_files(folder: str, overrides: Path) -> dict[str, Path]:
+    """The files of `assets` or `theme`, by their path inside site_templates/."""
+    paths = (path for path in sorted((BUILT_IN / folder).rglob("*")) if path.is_file())
+    names = (path.relative_to(BUILT_IN).as_posix() for path in paths)
+    return {
+        name: overrides / name if (overrides / name).is_file() else BUILT_IN / name
+        for name in names
+    }
+
+
+def material_stylesheet() -> Path:
+    """Published under a name of our own, as its name changes with each release and builder."""
+    package = Path(str(files("material")))
+    return min(package.glob("templates/assets/stylesheets/main.*.css"))
+
+
+def compile_ahead(overrides: Path) -> None:
+    """Spare a later `Templates` most of its compiling. It is the one to report any fault."""
+    environment = _environment(overrides)
+    with suppress(Exception):
+        for name in PARTS:
+            _part(environment, name)
+        for name in _IN_MOST_SITES:
+            environment.get_template(name)
+
+
+class _Compiled(dict[str, bytes]):
+    """Templates compiled by this process, as Jinja's cache wants them. It notices edits."""
+
+    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:  # noqa: ARG002
+        self[key] = value
+
+
+_COMPILED = jinja2.MemcachedBytecodeCache(_Compiled())  # type: ignore[arg-type]
+
+
+class Templates:
+    def __init__(self, overrides: Path, site: Site | None) -> None:
+        self._overrides = overrides
+        self._site = site
+        self._environment = _environment(overrides)
+        self._shared: dict[str, dict[str, object]] = {}
+
+    def markdown(self, page: Page, content: Content) -> str:
+        note = content.notes.get(page.path)
+        try:
+            text = self._environment.get_template(page.template).render(
+                self._variables(page.root),
+                page=page,
+                note=_trusted(note.body if note else ""),
+                footnote=_trusted(content.footnote.body if content.footnote else ""),
+                **page.data,
+            )
+        except UnicodeDecodeError as error:
+            raise ConfigError(f"A template in {self._overrides} is not UTF-8 text.") from error
+        except Exception as error:
+            if place := self._place(error):
+                raise ConfigError(f"{place}: {error}") from error
+            raise
+        return f'---\ntitle: "{escape.prose(page.title)}"\n---\n\n{text}'
+
+    def _variables(self, root: str) -> dict[str, object]:
+        """What all pages at one depth share, so that macros are loaded once."""
+        if root not in self._shared:
+            variables: dict[str, object] = {"root": root, "site": self._site}
+            for name in PARTS if self._site else ():
+                template = _part(self._environment, name)
+                variables[Path(name).stem] = template.make_module(variables)
+            self._shared[root] = variables
+        return self._shared[root]
+
+    def _place(self, error: Exception) -> str:
+        """The line of the user's template at which an error arose."""
+        frames = reversed(traceback.extract_tb(error.__traceback__))
+        own = (f for f in frames if Path(f.filename).is_relative_to(self._overrides))
+        return next((f"{frame.filename}, line {frame.lineno}" for frame in own), "")
+
+
+def _environment(overrides: Path) -> jinja2.Environment:
+    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader(
+            [
+                jinja2.FileSystemLoader(overrides, encoding="utf-8-sig"),
+                built_in,
+                jinja2.PrefixLoader({"opboard": built_in}),  # lets an override extend the original
+            ]
+        ),
+        autoescape=jinja2.select_autoescape(["html"]),
+        finalize=escape.finalize,
+        extensions=[escape.HtmlTag],
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+        optimized=False,  # folding constants takes longer than it saves
+        bytecode_cache=_COMPILED,
+    )
+    environment.globals.update(urls=urls, words=wording, badges=badges, downloads=downloads)
+    environment.filters.update(
+        html_block=escape.html_block,
+        remembered=cache,  # for a macro that is called again and again with the same arguments
+        each=_each,
+        rows=_rows,
+        percent=counting.percent,
+        plural=counting.plural,
+        number="{:,}".format,
+        duration=wording.duration,
+        date=wording.date,
+    )
+    return environment
+
+
+def _part(environment: jinja2.Environment, name: str) -> jinja2.Template:
+    if name.endswith(".html"):  # it prints no prose, and so saves a call for each value
+        environment = environment.overlay(finalize=None)
+    return environment.get_template(f"parts/{name}")
+
+
+def _each(items: Iterable[object], macro: Macro) -> Markup:
+    return _trusted("".join(map(macro, items)))
+
+
+def _rows(rows: Iterable[tuple[object, Iterable[object]]], head: Macro, cell: Macro) -> Markup:
+    """A matrix has too many cells for a loop in a template."""
+    return _trusted(
+        "".join(f"<tr>{head(first)}{''.join(map(cell, cells))}</tr>\n" for first, cells in rows)
+    )
+
+
+def _trusted(text: str) -> Markup:
+    return Markup(text)  # noqa: S704 - the site owner's Markdown, or what a macro has escaped

@@ -1,0 +1,1 @@
+"""The records that templates show: tables, matrices, charts and links."""

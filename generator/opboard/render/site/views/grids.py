@@ -1,0 +1,188 @@
+"""Support matrices: what state each op is in, by backend and dtype."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from opboard.analyse.ids import dtype_order
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.support import PAIR, support
+from opboard.render.site import urls
+from opboard.render.site.site import MISSING, RECENT, Site
+
+# Estimates in bytes, which keep a page under 2 MB.
+_GRID_BYTES, _ROW_BYTES, _CELL_BYTES = 1_200_000, 220, 68
+_MOST_COLUMNS = 48
+
+# Which of its tests' marks stands for a cell in one run.
+_WORST_FIRST = letters.FAILING + letters.VICTIM + letters.FLAKY + "xPUs" + letters.ABSENT
+
+
+class Head(NamedTuple):
+    """A row's or column's heading."""
+
+    label: str
+    url: str = ""
+
+
+class Cell(NamedTuple):
+    state: str
+    since: int  # the index of a run
+
+
+class OpCell(NamedTuple):
+    state: str
+    since: int
+    tally: tuple[tuple[str, int], ...]  # how many tests have each result now
+    passing: int
+    tests: int
+    recent: str  # marks
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Head]
+    rows: list[tuple[Head, Sequence[Cell | OpCell | None]]]  # None: never tested
+    rows_left_out: int = 0
+    columns_left_out: int = 0
+
+
+OpCells = Mapping[str, Mapping[str | None, Cell]]  # by op, then by column
+
+
+def op_cells(site: Site, column: str) -> OpCells:
+    """Each op's state by backend or by dtype."""
+    cells: defaultdict[str, dict[str | None, Cell]] = defaultdict(dict)
+    states = support(site.op_tests, ("op", column))
+    for op, name, state, since in states.select("op", column, "state", "since").iter_rows():
+        cells[op][name] = _cell(state, since)
+    return cells
+
+
+def op_cells_within(site: Site, page: str, column: str) -> Mapping[str | None, OpCells]:
+    """The same within each backend, or within each dtype."""
+    cells: defaultdict[str | None, defaultdict[str, dict[str | None, Cell]]]
+    cells = defaultdict(lambda: defaultdict(dict))
+    rows = site.pairs.select(page, "op", column, "state", "since").iter_rows()
+    for within, op, name, state, since in rows:
+        cells[within][op][name] = _cell(state, since)
+    return cells
+
+
+def by_backend(site: Site, cells: OpCells) -> Grid:
+    return _grid(site, cells, _backend_heads(site, _used(cells)))
+
+
+def by_dtype(site: Site, cells: OpCells) -> Grid:
+    return _grid(site, cells, _dtype_heads(site, _used(cells)))
+
+
+def room_for_rows(grid: Grid) -> int:
+    longest = max((len(head.label) for head, _ in grid.rows), default=0)
+    return max(1, _GRID_BYTES // (_ROW_BYTES + longest + _CELL_BYTES * len(grid.columns)))
+
+
+def fitted(grid: Grid) -> Grid:
+    """Cut to one page, leaving out the ops that simply work before any other."""
+    room = room_for_rows(grid)
+    if len(grid.rows) <= room:
+        return grid
+
+    def concern(index: int) -> tuple[bool, bool]:
+        states = {cell.state for cell in grid.rows[index][1] if cell}
+        return states.isdisjoint({"fails", "partial", "missing"}), states == {"works"}
+
+    kept = sorted(sorted(range(len(grid.rows)), key=concern)[:room])
+    rows = [grid.rows[index] for index in kept]
+    return Grid(grid.columns, rows, len(grid.rows) - room, grid.columns_left_out)
+
+
+def op_grids(site: Site) -> dict[str, Grid]:
+    """For each op, its backends by its dtypes."""
+    histories = (
+        site.op_tests.lazy()
+        .with_columns(histories=RECENT)
+        .group_by(PAIR)
+        .agg("histories")
+        .join(site.pairs.lazy(), on=PAIR, nulls_equal=True)
+        .select(*PAIR, "state", "since", pl.col("histories").list.join(" "))
+    )
+    cells: defaultdict[str, defaultdict[str | None, dict[str | None, OpCell]]]
+    cells = defaultdict(lambda: defaultdict(dict))
+    op_cell = cache(_op_cell)
+    for backend, op, dtype, state, since, text in histories.collect().iter_rows():
+        cells[op][backend][dtype] = op_cell(state, since, text)
+
+    backends = _backend_heads(site, site.backends)
+    dtype_heads = cache(lambda names: _dtype_heads(site, names))
+    grids = {}
+    for op, rows in cells.items():
+        heads = dtype_heads(_used(rows))
+        dtypes = list(heads)[:_MOST_COLUMNS]
+        grids[op] = Grid(
+            [heads[dtype] for dtype in dtypes],
+            [
+                (head, tuple(map(rows[name].get, dtypes)))
+                for name, head in backends.items()
+                if name in rows
+            ],
+            columns_left_out=len(heads) - len(dtypes),
+        )
+    return grids
+
+
+_cell = cache(Cell)
+
+
+def _op_cell(state: str, since: int, text: str) -> OpCell:
+    histories = text.split()
+    # A test that has been absent for long was removed, and is no part of the tally.
+    now = [h[-1] for h in histories if h[-1] != letters.ABSENT or re.search(MISSING, h)]
+    return OpCell(
+        state,
+        since,
+        tally=tuple((letters.WORDS[mark], now.count(mark)) for mark in _WORST_FIRST if mark in now),
+        passing=sum(mark in letters.PASSING for mark in now),
+        tests=len(now),
+        recent="".join(min(run, key=_WORST_FIRST.index) for run in zip(*histories, strict=True)),
+    )
+
+
+def _used(rows: Mapping[Any, Mapping[str | None, object]]) -> frozenset[str | None]:
+    return frozenset().union(*rows.values())
+
+
+def _grid(site: Site, cells: OpCells, heads: dict[str | None, Head]) -> Grid:
+    names = list(heads)[:_MOST_COLUMNS]
+    return Grid(
+        [heads[name] for name in names],
+        [
+            (Head(op, urls.op(op)), tuple(map(cells[op].get, names)))
+            for op in site.ops
+            if op in cells
+        ],
+        columns_left_out=len(heads) - len(names),
+    )
+
+
+def _backend_heads(site: Site, used: Iterable[str | None]) -> dict[str | None, Head]:
+    names = set(used)
+    return {
+        name: Head(site.backend_title(name), urls.backend(name))
+        for name in site.backends
+        if name in names
+    }
+
+
+def _dtype_heads(site: Site, used: Iterable[str | None]) -> dict[str | None, Head]:
+    names = set(used)
+    named = sorted((name for name in names if name is not None), key=dtype_order)
+    heads: dict[str | None, Head] = {}
+    if None in names:
+        heads[None] = Head("no dtype")
+    return heads | {name: Head(name, site.dtype_url(name)) for name in named}

@@ -1,0 +1,1 @@
+"""Every sentence about a run, written from codes and fields."""

@@ -1,0 +1,80 @@
+"""How the pages put states, times and sizes into words."""
+
+from datetime import datetime
+from itertools import groupby
+
+from opboard.analyse.model import RateMove
+from opboard.analyse.timeline import letters
+
+# A state's symbol and words. The symbol carries the meaning, and colour only repeats it.
+STATES = {
+    "works": ("✓", "works"),
+    "partial": ("◐", "partly works"),
+    "fails": ("✕", "fails"),
+    "xfail": ("△", "expected to fail"),
+    "skipped": ("–", "skipped"),
+    "missing": ("?", "no result"),
+}
+
+CHANGES = {
+    "broke": "broke",
+    "fixed": "fixed",
+    "silenced": "silenced",
+    "missing": "missing",
+    "added": "added",
+    "different": "failing differently",
+    "slower": "slower",
+}
+
+PATTERNS = {
+    "op": "One op",
+    "dtype": "By dtype",
+    "backend": "One backend",
+    "suite": "One suite",
+    "all-backends": "All backends",
+    "different": "New error",
+    "lost": "Lost results",
+}
+
+
+def date(time: datetime | None, *, clock: bool = False) -> str:
+    if time is None:
+        return ""
+    return f"{time.day} {time:%b %Y}" + (f", {time:%H:%M} UTC" if clock else "")
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 100:
+        return f"{seconds:.2f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def rate_reasons(move: RateMove | None) -> list[tuple[str, str]]:
+    """What moved the pass rate, and by how many percentage points."""
+    if move is None:
+        return []
+    reasons = {
+        "Fixes": move.fixes,
+        "Breaks": move.breaks,
+        "New skips": move.new_skips,
+        "Vanished tests": move.vanished,
+        "New or returning tests": move.added,
+    }
+    return [(label, _points(number)) for label, number in reasons.items() if abs(number) > 1e-9]
+
+
+def _points(number: float) -> str:
+    sign = "+" if number > 0 else "−"
+    return f"{sign}{abs(number):.2f} points" if abs(number) >= 0.005 else f"{sign}<0.01 points"
+
+
+def clip(text: str | None, length: int) -> str:
+    text = text or ""
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def stretches(history: str) -> list[tuple[str, int]]:
+    """A test's marks as words, each with the number of runs in a row that had it."""
+    return [(letters.WORDS[mark], len(list(same))) for mark, same in groupby(history)]

@@ -1,0 +1,83 @@
+"""Every key of `opboard.yml`, with its default."""
+
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Struct
+
+from opboard.settings import checks
+from opboard.settings.checks import checked, link
+
+CauseKind = Literal["infrastructure", "wrong-result", "unsupported", "other"]
+Rerun = Annotated[str, checked(checks.rerun_template)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    """A mapping in which an unknown key is a mistake."""
+
+
+class Named(Section, frozen=True):
+    """A backend or configuration. The order of the list is the order on the site."""
+
+    shorthand: ClassVar = ("name", "title")
+
+    name: str
+    title: str = ""  # shown in place of the name
+    match: tuple[str, ...] = ()  # globs of report paths that belong to it
+
+
+class Expected(Section, frozen=True):
+    """What a complete run holds."""
+
+    backends: tuple[str, ...] = ()
+    shards: int | dict[str, int] = 0  # for every backend, or by backend
+
+    def __post_init__(self) -> None:
+        for name in self.shards if self.backends and isinstance(self.shards, dict) else ():
+            if name not in self.backends:
+                raise ValueError(f"{name!r} has shards, but is not among the backends.")
+
+
+class Links(Section, frozen=True):
+    """URL templates."""
+
+    commit: Annotated[str, link("commit")] = ""
+    compare: Annotated[str, link("base", "head")] = ""
+    run: Annotated[str, link("run")] = ""
+    source: Annotated[str, link("commit", "file", "line")] = ""
+
+
+class CauseRule(Section, frozen=True):
+    """Gives one cause to every failure whose message matches a regular expression."""
+
+    match: Annotated[str, checked(checks.regex)]
+    title: str = ""
+    kind: CauseKind = "other"
+
+
+class Config(Section, frozen=True):
+    title: str = "Test status"
+    site_url: Annotated[str, link()] = ""
+    branch: str = ""  # the branch that the site follows; by default, found from the history
+    backends: Annotated[tuple[Named, ...], checked(checks.distinct_names)] = ()
+    configs: Annotated[tuple[Named, ...], checked(checks.distinct_names)] = ()
+    expected: Expected = Expected()
+    ops: tuple[str, ...] = ()
+    devices: dict[str, str] = {}  # aliases, such as PRIVATEUSE1: npu
+    id_patterns: tuple[Annotated[str, checked(checks.id_pattern)], ...] = ()
+    causes: tuple[CauseRule, ...] = ()
+    rerun: Rerun | Annotated[dict[str, Rerun], checked(checks.some_commands)] = ""  # or by backend
+    links: Links = Links()
+    environment: tuple[str, ...] = ()  # names of the environment variables to record
+    stale_after_hours: int = 36
+    content: str = "content"
+    templates: str = "templates"  # files here override those of the same name in site_templates
+    known_failures: str = "known-failures.yml"
+
+    def backend_names(self) -> tuple[str, ...]:
+        """All that the settings mention."""
+        with_shards = self.expected.shards if isinstance(self.expected.shards, dict) else ()
+        return (*self.expected.backends, *with_shards, *(named.name for named in self.backends))
+
+
+# Relative to the settings file.
+PATH_KEYS = ("content", "templates", "known_failures")
