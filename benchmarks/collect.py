@@ -15,7 +15,7 @@ from opboard.collect.github import GitHub
 from opboard.collect.http import Api
 from opboard.progress import silent
 from opboard.publish.sync import collect
-from opboard.settings import Config
+from opboard.settings import Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.services import TOKEN, FakeGitHub, report
@@ -40,7 +40,7 @@ def measure(artifacts, tests, latency, threads):
             (folder,) = collect(github, Choice(run_id="1"), Path(out), **options)
         seconds = time.perf_counter() - start
 
-        run = api.read_run([str(folder)], Config())
+        run = api.read_run([str(folder)], Settings())
         assert (run.complete, run.counts.tests) == (True, artifacts * tests)
         times = sorted(request.time for request in server.api.requests)
         busiest = max(bisect_left(times, at + 60) - index for index, at in enumerate(times))

@@ -5,7 +5,7 @@ class OpboardError(Exception):
     """A fault that the user can mend; the message names its cause."""
 
 
-class ConfigError(OpboardError):
+class SettingsError(OpboardError):
     """A settings file or an option is wrong."""
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from opboard.analyse.backends.distinguishing import telling_names
 from opboard.analyse.backends.places import Place, needs_evidence, place_sources
-from opboard.settings.schema import Config, Expected, Named
+from opboard.settings.schema import Expected, Named, Settings
 
 
 def telling(tests):
@@ -16,7 +16,7 @@ def telling(tests):
 
 def places(paths, known=frozenset(), **settings):
     """Each path's `backend:config`, where all the paths hold the same tests."""
-    config = Config(**settings)
+    config = Settings(**settings)
     if needs_evidence(paths, config):
         known |= telling(dict.fromkeys(paths, range(4)))
     found = place_sources(paths, known, config).values()
@@ -138,7 +138,7 @@ def test_a_lone_survivor_keeps_its_name_in_any_letter_case():
 def test_a_run_of_one_backend_is_named_as_in_the_nightly(nightly, lone, expected):
     paths = nightly.split()
     assert expected in places(paths)
-    known = telling(dict.fromkeys(paths, range(4))) if needs_evidence(paths, Config()) else set()
+    known = telling(dict.fromkeys(paths, range(4))) if needs_evidence(paths, Settings()) else set()
     assert places([lone], frozenset(known)) == [expected]
 
 
@@ -165,7 +165,7 @@ def test_githubs_log_archive_belongs_to_the_reports_beside_it(step):
     ],
 )
 def test_needs_evidence(paths, expected):
-    assert needs_evidence(paths, Config()) is expected
+    assert needs_evidence(paths, Settings()) is expected
 
 
 def test_names_from_the_settings():
@@ -182,7 +182,7 @@ def test_names_from_the_settings():
 
 @pytest.mark.parametrize("glob", ["box-*", "box-*/", "**/BOX-*/*.xml", "./night/box-7/r.xml"])
 def test_a_glob_declares_the_backend(glob):
-    config = Config(backends=(Named("acme", match=(glob,)),))
+    config = Settings(backends=(Named("acme", match=(glob,)),))
     found = place_sources(["night/box-7/r.xml", "night/inbox-7/r.xml"], frozenset(), config)
     assert list(found.values()) == [Place("acme", declared=True), Place()]
 
@@ -216,7 +216,7 @@ def test_a_glob_declares_the_configuration():
     ],
 )
 def test_a_shard_is_only_what_plainly_says_so(path, shard, shards):
-    place = place_sources([path], frozenset(), Config())[path]
+    place = place_sources([path], frozenset(), Settings())[path]
     assert (place.shard, place.shards) == (shard, shards)
 
 

@@ -12,7 +12,7 @@ from opboard.analyse.timeline import letters, record
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.api import load_board
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
 
 ONE = ("eager", "sum", "bool")
@@ -29,9 +29,9 @@ def one_test(result):
     return rule
 
 
-def ledger_of(*histories):
+def timeline_of(*histories):
     tests = dict.fromkeys((*IDENTITY, "op", "dtype_column"), "x")
-    return pl.DataFrame([tests | {"marks": history} for history in histories])
+    return pl.DataFrame([tests | {"letters": history} for history in histories])
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,9 @@ def test_other_branches_and_pull_requests_stay_out_of_the_trends(tmp_path):
     store(tmp_path / "history", night, 1, branch="main")
     store(tmp_path / "history", night, 2, branch="main", pull_request="7")
     store(tmp_path / "history", night, 3, branch="topic")
-    assert [r.info.id for r in load_board(str(tmp_path / "history"), Config()).runs] == ["night-1"]
+    assert [r.info.id for r in load_board(str(tmp_path / "history"), Settings()).runs] == [
+        "night-1"
+    ]
 
 
 def test_neither_the_cache_nor_the_order_of_ingesting_changes_a_result(tmp_path, monkeypatch):
@@ -90,8 +92,8 @@ def test_neither_the_cache_nor_the_order_of_ingesting_changes_a_result(tmp_path,
     nights = [write_night(tmp_path / f"n{n}", one_test(r)) for n, r in enumerate(results)]
 
     def shown(history):
-        board = load_board(str(history), Config())
-        return board.runs, board.findings, board.ledger.rows(), board.comparison.changes.rows()
+        board = load_board(str(history), Settings())
+        return board.runs, board.findings, board.timeline.rows(), board.comparison.changes.rows()
 
     for number in (0, 1, 3, 2, 4):
         store(tmp_path / "history", nights[number], number)
@@ -110,7 +112,7 @@ def test_a_damaged_run_is_a_named_gap_even_with_a_cache(tmp_path, night):
     board_of(tmp_path, *[one_test("pass")] * 3)
     file = sorted((tmp_path / "history").rglob("*.parquet"))[night]
     file.write_bytes(b"PAR1xxxx" + file.read_bytes()[8:])
-    board = load_board(str(tmp_path / "history"), Config())
+    board = load_board(str(tmp_path / "history"), Settings())
     assert [run.complete for run in board.runs] == [index != night for index in range(3)]
     assert file.name in board.runs[night].problems[0].message
 
@@ -120,7 +122,7 @@ def test_a_damaged_run_is_a_named_gap_even_with_a_cache(tmp_path, night):
     [("PPFF", 2, 1), ("PF.sE", 1, 0), ("FPvF", 3, 1), ("..F", 2, None), ("FFP", None, 2)],
 )
 def test_first_bad_and_last_good(history, first_bad, last_good):
-    assert ledger_of(history).select(letters.first_bad(), letters.last_good()).row(0) == (
+    assert timeline_of(history).select(letters.first_bad(), letters.last_good()).row(0) == (
         first_bad,
         last_good,
     )
@@ -140,7 +142,7 @@ def test_first_bad_and_last_good(history, first_bad, last_good):
     ],
 )
 def test_flakiness(history, flaky):
-    assert rank_flaky(ledger_of(history)).height == flaky
+    assert rank_flaky(timeline_of(history)).height == flaky
 
 
 @pytest.mark.parametrize(
@@ -162,14 +164,14 @@ def test_flakiness(history, flaky):
     ],
 )
 def test_support(histories, state, since):
-    assert support(ledger_of(*histories), ["op"]).row(0) == ("x", state, since)
+    assert support(timeline_of(*histories), ["op"]).row(0) == ("x", state, since)
 
 
 @pytest.mark.parametrize(
     ("history", "gained", "lost"), [("FsP", 1, 0), ("PPs", 0, 1), ("PP.", 0, 1), ("PFP", 0, 0)]
 )
 def test_gained_and_lost(history, gained, lost):
-    assert [pairs.height for pairs in gained_and_lost(ledger_of(history), 0, 2)] == [gained, lost]
+    assert [pairs.height for pairs in gained_and_lost(timeline_of(history), 0, 2)] == [gained, lost]
 
 
 @given(st.integers(1, 10**7), st.integers(1, 10**7))
@@ -181,7 +183,7 @@ def test_skipping_a_failing_test_adds_no_supported_pair(tmp_path):
     for number, result in enumerate((WRONG, "skip", "pass"), 1):
         cases = [case("test_out_abs_cpu_bool", result), case("test_dtypes_abs_cpu_bool", "pass")]
         store(tmp_path / "history", write_report(tmp_path / f"{number}/r.xml", cases), number)
-    runs = load_board(str(tmp_path / "history"), Config()).runs
+    runs = load_board(str(tmp_path / "history"), Settings()).runs
     assert [run.supported for run in runs] == [{"cpu": 0}, {"cpu": 0}, {"cpu": 1}]
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from opboard.analyse.causes import NO_MESSAGE, find_causes, is_sticky
 from opboard.api import read_run
-from opboard.settings import Config
+from opboard.settings import Settings
 from opboard.settings.schema import CauseRule
 from support.nights import run_of
 from support.real_pytest import run_pytest
@@ -25,7 +25,7 @@ SCRIPT = (
 
 def causes_of(*failures, config=None):
     rows = [{"message": f, "name": "test_a"} if isinstance(f, str) else f for f in failures]
-    ids, causes = find_causes(pl.DataFrame(rows, COLUMNS), config or Config())
+    ids, causes = find_causes(pl.DataFrame(rows, COLUMNS), config or Settings())
     return [causes[id_] for id_ in ids]
 
 
@@ -291,7 +291,7 @@ def test_the_first_rule_that_matches_stands_and_hides_no_sticky_error():
         "NCCL broke",
         "CUDA error: device-side assert triggered",
         "bad rank",
-        config=Config(causes=rules),
+        config=Settings(causes=rules),
     )
     assert first == second
     assert (first.title, first.kind, first.sticky) == ("Cluster", "infrastructure", True)
@@ -307,7 +307,7 @@ def test_a_title_shows_that_a_statement_goes_on():
 def test_a_module_that_fails_to_load_has_one_cause_in_the_xml_and_the_log(tmp_path):
     (tmp_path / "test_a.py").write_text("from os import no_such_name\n")
     (tmp_path / "a.log").write_text(run_pytest(tmp_path, "-v", "--junitxml=a.xml"))
-    xml, log = (read_run([str(tmp_path / name)], Config()).causes for name in ("a.xml", "a.log"))
+    xml, log = (read_run([str(tmp_path / name)], Settings()).causes for name in ("a.xml", "a.log"))
     assert xml == log
     assert [cause.title for cause in xml.values()] == [
         "ImportError: cannot import name 'no_such_name' from 'os' (<path>)"

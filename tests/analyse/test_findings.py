@@ -8,7 +8,7 @@ import pytest
 
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.timeline.compare import compare
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.nights import (
     DTYPES,
     OPS,
@@ -32,7 +32,7 @@ def failing(where, message=WRONG):
 
 def findings(tmp_path, before, after):
     base, head = write_night(tmp_path / "base", before), write_night(tmp_path / "head", after)
-    return compare(run_of(base), run_of(head), Config()).findings
+    return compare(run_of(base), run_of(head), Settings()).findings
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_the_environment_stands_beside_the_break(tmp_path):
     head = write_night(tmp_path / "head", failing(lambda _, __, d: d == "float32"))
     (base / "environment.txt").write_text("allow_tf32: 0\n")
     (head / "environment.txt").write_text("allow_tf32: 1\n")
-    (finding,) = compare(run_of(base), run_of(head), Config()).findings
+    (finding,) = compare(run_of(base), run_of(head), Settings()).findings
     assert finding.summary.endswith("with one cause; allow_tf32 changed from 0 to 1.")
 
 
@@ -241,7 +241,7 @@ def test_a_synthetic_week(tmp_path, shared, size, seed):
         5: [("silenced", "silenced")],
     }
     for night, ((base, head), truth) in enumerate(zip(pairwise(runs), truths[1:], strict=True), 2):
-        comparison = compare(base, head, Config())
+        comparison = compare(base, head, Settings())
         assert len(head.causes) == truth["causes"]
         for change, tests in truth["since_previous_night"].items():
             found = comparison.tests(change).select("backend", "name").rows()
@@ -280,7 +280,7 @@ def test_a_module_that_fails_to_load_is_one_finding_with_its_error(tmp_path, ver
         log = subprocess.run([*command, report], cwd=tmp_path, capture_output=True, check=False)
         (tmp_path / f"night-{night}/console.log").write_bytes(log.stdout)
         runs.append(run_of(tmp_path / f"night-{night}"))
-    comparison = compare(*runs, Config())
+    comparison = compare(*runs, Settings())
     assert [problem.kind for problem in comparison.head.problems] == ["load"]
     (finding,) = comparison.findings
     assert finding.summary.startswith("test_sparse failed to load, so 2 tests are missing: ")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from opboard.analyse.ids import dtype_column, dtype_families, dtype_order, op_spellings, split_ids
 from opboard.analyse.ids.parts import PARTS
 from opboard.analyse.ids.vocabulary import pytorch_ops, squash
-from opboard.settings.schema import Config, Named
+from opboard.settings.schema import Named, Settings
 
 COMMON = "test_ops.TestCommonCUDA"
 FORK = "test_acme.TestAcmeCUDA"
@@ -24,7 +24,7 @@ THUNDER = "thunder.tests.test_ops"
 def split(ids, **settings):
     schema = dict.fromkeys(("suite", "classname", "name"), pl.String)
     tests = pl.DataFrame([("", *one) for one in ids], schema=schema, orient="row")
-    return split_ids(tests, Config(**settings))
+    return split_ids(tests, Settings(**settings))
 
 
 def parts(ids, **settings):

@@ -2,7 +2,7 @@ import pytest
 
 from opboard.analyse.timeline.compare import compare
 from opboard.api import load_board
-from opboard.settings import Config
+from opboard.settings import Settings
 from support import stored
 from support.commands import command
 from support.nights import WRONG, case, run_of, store, write_night, write_report
@@ -75,7 +75,7 @@ KEPT = suite(range(5), "test_kept")
 )
 def test_what_the_run_before_shows_to_be_lost(tmp_path, before, after, complete):
     base, head = night(tmp_path / "base", *before), night(tmp_path / "head", *after)
-    assert compare(run_of(base), run_of(head), Config()).head.complete == complete
+    assert compare(run_of(base), run_of(head), Settings()).head.complete == complete
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_what_the_run_before_shows_to_be_lost(tmp_path, before, after, complete)
 def test_the_second_night_judges_as_the_first_did(tmp_path, after, complete):
     for number, cases in enumerate([KEPT + suite([1, 2, 3]), after, after]):
         store(tmp_path / "history", night(tmp_path / f"night-{number}", cases), number)
-    runs = load_board(str(tmp_path / "history"), Config()).runs
+    runs = load_board(str(tmp_path / "history"), Settings()).runs
     assert [run.complete for run in runs] == [True, complete, complete]
 
 
@@ -118,4 +118,4 @@ def test_a_report_of_the_night_before_is_no_result(tmp_path, cpu, cuda, complete
         for backend, time in times.items():
             stored.write_report(tmp_path / name / backend / "r.xml", time=f"2027-01-{time}:00Z")
         store(tmp_path / "history", tmp_path / name, int(name))
-    assert load_board(str(tmp_path / "history"), Config()).latest.complete == complete
+    assert load_board(str(tmp_path / "history"), Settings()).latest.complete == complete

@@ -5,7 +5,7 @@ from opboard.analyse.verdict import verdict
 from opboard.api import find_run, find_runs, load_board, read_run
 from opboard.history.ingest import ingest
 from opboard.records import MANIFEST_NAME, Manifest, Origin, Problem, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 from opboard.settings.schema import Expected
 from support.nights import WRONG, case, run_of, store, write_night, write_report
 
@@ -48,7 +48,7 @@ def reports(folder, *paths):
     ],
 )
 def test_what_one_run_shows_to_be_absent(tmp_path, paths, expected, messages):
-    run = run_of(reports(tmp_path / "night", *paths), Config(expected=expected))
+    run = run_of(reports(tmp_path / "night", *paths), Settings(expected=expected))
     assert [problem.message for problem in run.problems] == messages
 
 
@@ -82,8 +82,8 @@ def test_only_a_later_attempt_of_the_same_job_is_a_retry(tmp_path, parts, status
     for job, attempt, result in parts:
         report = write_report(tmp_path / "report.xml", [case("test_x", result, "test_app")])
         origin = Origin(job=job, attempt=attempt)
-        ingest([str(report)], history, Config(), run=RunInfo(id="r"), origin=origin)
-    assert find_run("r", history, Config()).tests.select("status", "flaky").rows() == [
+        ingest([str(report)], history, Settings(), run=RunInfo(id="r"), origin=origin)
+    assert find_run("r", history, Settings()).tests.select("status", "flaky").rows() == [
         (status, flaky)
     ]
 
@@ -93,25 +93,25 @@ def test_a_rerun_that_loads_clears_the_failure_to_load(tmp_path):
     for attempt, cases in enumerate([[LOAD_FAILURE], [case("test_x", "pass", "test_app")]], 1):
         report = write_report(tmp_path / "report.xml", cases)
         ingest(
-            [str(report)], history, Config(), run=RunInfo(id="r"), origin=Origin(attempt=attempt)
+            [str(report)], history, Settings(), run=RunInfo(id="r"), origin=Origin(attempt=attempt)
         )
-        run = find_run("r", history, Config())
+        run = find_run("r", history, Settings())
         assert (run.complete, run.counts.error) == (attempt == 2, 2 - attempt)
 
 
 def test_one_surviving_backend_keeps_its_name(tmp_path):
     both = write_night(tmp_path / "monday", backends=("acme", "zenith"))
     one = write_night(tmp_path / "tuesday", backends=("acme",))
-    assert find_runs([str(both), str(one)], "history", Config())[1].backends == ("acme",)
+    assert find_runs([str(both), str(one)], "history", Settings())[1].backends == ("acme",)
     store(tmp_path / "history", both, 1)
     store(tmp_path / "history", one, 2)
-    board = load_board(str(tmp_path / "history"), Config())
+    board = load_board(str(tmp_path / "history"), Settings())
     assert board.latest.backends == ("acme",)
     assert [p.message for p in board.latest.problems] == ["Backend zenith left no results."]
 
 
 def test_a_backend_flag_does_not_merge_what_folders_tell_apart(tmp_path):
-    run = read_run([str(write_night(tmp_path / "night"))], Config(), backend="chip")
+    run = read_run([str(write_night(tmp_path / "night"))], Settings(), backend="chip")
     assert run.backends == ("chip",)
     assert sorted(run.tests["config"].unique()) == ["eager", "inductor", "nvfuser"]
 

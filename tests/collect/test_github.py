@@ -5,7 +5,7 @@ import pytest
 
 from opboard import api
 from opboard.errors import InputError, OutputError, ServiceError
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.collecting import problems, results
 from support.services import TOKEN, Reply, junit, report, zipped
 
@@ -329,7 +329,7 @@ def test_an_interrupted_collection_is_incomplete_and_resumes(github, site):
     github.api.fail(f"/{github.artifacts[1][60]['id']}/zip", Reply(401))
     with pytest.raises(ServiceError):
         site.collect()
-    assert not api.read_run([str(site.night)], Config()).complete
+    assert not api.read_run([str(site.night)], Settings()).complete
 
     run = site.read()
     assert (run.complete, run.counts.tests) == (True, 120)
@@ -381,9 +381,9 @@ def test_collected_runs_are_read_one_at_a_time(github, site):
     github.add_job(2, "test (cpu, 1)", "failure")
     folders = site.collect(new=True)
     with pytest.raises(InputError, match="give one"):
-        api.read_run([str(site.out)], Config())
+        api.read_run([str(site.out)], Settings())
     with pytest.raises(InputError, match="different runs"):
-        api.read_run(list(map(str, folders)), Config())
+        api.read_run(list(map(str, folders)), Settings())
 
 
 @pytest.mark.usefixtures("night")

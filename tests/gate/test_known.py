@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from opboard.analyse.known import Entry, match, review
 from opboard.analyse.known.describing import cover
 from opboard.api.known_file import load_known
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.commands import command
 from support.nights import (
     BACKENDS,
@@ -73,7 +73,7 @@ def test_matching(all_failing, fields, tests):
 def test_add_uses_few_entries_and_then_the_gate_passes(condition, entries):
     night = write_night(Path("night"), failing(condition))
     command("known", "add", night, "--issue=https://example.org/1", "--expires=2999-01-31")
-    assert [(e.issue, e.expires) for e in load_known(Config())] == [
+    assert [(e.issue, e.expires) for e in load_known(Settings())] == [
         ("https://example.org/1", date(2999, 1, 31))
     ] * entries
     command("gate", night)
@@ -105,7 +105,7 @@ def test_an_entry_tells_any_class_from_its_neighbour(owner):
 def test_add_by_cause():
     night = write_night(Path("night"), lambda _, o, __: {"add": WRONG, "mul": OTHER}.get(o, "pass"))
     command("known", "add", night, "--cause=rank is", "--reason=Needs a kernel")
-    assert [(e.op, e.reason) for e in load_known(Config())] == [(("mul",), "Needs a kernel")]
+    assert [(e.op, e.reason) for e in load_known(Settings())] == [(("mul",), "Needs a kernel")]
     assert "c1eb37735b97" in command("known", "add", night, "--cause=nothing", status=2).stderr
 
 
@@ -216,7 +216,7 @@ def test_a_function_gets_a_class_only_to_keep_a_method_out(twin, classname):
         return write_report(Path("r.xml"), cases)
 
     command("known", "add", report("pass"))
-    assert [entry.classname for entry in load_known(Config())] == [classname]
+    assert [entry.classname for entry in load_known(Settings())] == [classname]
     assert "1 new failure" in command("gate", report(WRONG), status=1).stdout
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from opboard.api.known_file import load_known
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.commands import command
 from support.nights import WRONG, case, run_of, store, write_night, write_report
 from support.real_pytest import run_pytest
@@ -117,7 +117,7 @@ def test_one_backends_expression_is_not_exported_for_all(known_file):
 def test_a_title_is_no_test(title):
     Path("ids.txt").write_text(f"{title}\ntest_x\n", "utf-16")
     command("known", "import", "ids.txt")
-    assert [entry.name for entry in load_known(Config())] == [("test_x",)]
+    assert [entry.name for entry in load_known(Settings())] == [("test_x",)]
 
 
 def test_an_imported_function_is_no_method():
@@ -155,7 +155,7 @@ def test_a_list_keeps_the_tests_that_it_has_taken_out(remembered_by):
 def test_a_skip_dict_is_imported_without_running_it_and_exported_again():
     Path("skip_list.py").write_text(SKIP_LIST)
     command("known", "import", "skip_list.py")
-    assert [(e.reason, e.issue, e.deselected) for e in load_known(Config())] == [
+    assert [(e.reason, e.issue, e.deselected) for e in load_known(Settings())] == [
         ("Wrong on some cards", "https://example.org/issues/7", True),
         ("for hours", "", True),
         ("Listed in skip_list.py", "", True),
@@ -196,7 +196,7 @@ def test_a_list_of_ids_is_imported(line):
     name = "test_y" if "test_y" in line else "test_x[a b]"
     report = write_report(Path("r.xml"), [case(name, WRONG)])
     command("known", "import", "-", stdin=f"\ufeffOur failing tests\r\n\r\n{line}\r\n")
-    assert len(load_known(Config())) == 1
+    assert len(load_known(Settings())) == 1
     command("gate", report)
 
 
@@ -241,5 +241,5 @@ def test_the_grepped_failures_of_nvfuser_are_listed_exactly(shared, form):
 def test_a_heading_excuses_nothing(heading):
     command("known", "import", "-", stdin=f"{heading}\n  test_x\n")
     report = write_report(Path("r.xml"), [case("test_x", WRONG), case("test_y", WRONG)])
-    assert len(load_known(Config())) == 1
+    assert len(load_known(Settings())) == 1
     assert "1 new failure" in command("gate", report, status=1).stdout

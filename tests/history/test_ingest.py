@@ -10,7 +10,7 @@ from opboard.history import History
 from opboard.history.ci import describe_ci
 from opboard.history.ingest import ingest
 from opboard.records import MANIFEST_NAME, Manifest, Origin, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.stored import day, files_in, write_report
 
 GITHUB = {
@@ -38,7 +38,7 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 
 def store(path, *, config=None, **options):
-    return ingest([str(path)], "history", config or Config(), **{"env": {}} | options)
+    return ingest([str(path)], "history", config or Settings(), **{"env": {}} | options)
 
 
 def report(path="night/eager/report.xml", **options):
@@ -123,7 +123,7 @@ def test_a_pass_in_a_re_run_job_is_flaky(first, second):
     store(report(failing=["add"]), env=first)
     assert store(report(), env=second).added
     assert not store(report(), env=second).added
-    counts = load_board("history", Config()).latest.counts
+    counts = load_board("history", Settings()).latest.counts
     assert (counts.tests, counts.failed, counts.flaky) == (2, 0, 1)
 
 
@@ -166,7 +166,7 @@ def test_only_named_variables_are_recorded_and_secrets_never():
         "HF_TOKEN": "hunter2hunter2",
         "INDEX": "https://u:hunter2@h/",
     }
-    config = Config(environment=("GPU", "HF_TOKEN", "INDEX", "UNSET"))
+    config = Settings(environment=("GPU", "HF_TOKEN", "INDEX", "UNSET"))
     store(report(), config=config, env=env, run=RunInfo(url=env["INDEX"]))
     recorded = runs()[0].parts[0].facts.environment
     assert (recorded.keys(), recorded["GPU"]) == ({"GPU", "HF_TOKEN", "INDEX"}, "H100")
@@ -221,7 +221,7 @@ def test_numbered_runs_of_one_time_keep_their_order():
 
 
 def test_a_short_key_in_a_recorded_variable_is_masked():
-    store(report(), config=Config(environment=("SERVICE_KEY",)), env={"SERVICE_KEY": "abc"})
+    store(report(), config=Settings(environment=("SERVICE_KEY",)), env={"SERVICE_KEY": "abc"})
     assert runs()[0].parts[0].facts.environment == {"SERVICE_KEY": "***"}
 
 
@@ -235,7 +235,7 @@ def test_a_short_key_in_a_recorded_variable_is_masked():
     ],
 )
 def test_a_recorded_variable_is_masked_by_its_name(name, value, kept):
-    store(report(), config=Config(environment=(name,)), env={name: value})
+    store(report(), config=Settings(environment=(name,)), env={name: value})
     assert runs()[0].parts[0].facts.environment == {name: kept}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from opboard.api import load_board
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.commands import command
 from support.nights import DTYPES, OPS, STICKY, case, name_of, write_report
 
@@ -31,7 +31,7 @@ def job(ops, *flags, run="1", cut=False, poisoned=()):
 
 
 def latest():
-    return load_board("history", Config()).latest
+    return load_board("history", Settings()).latest
 
 
 @pytest.mark.parametrize(("first", "second"), FLAGS.values(), ids=FLAGS)

@@ -17,7 +17,7 @@ from opboard.history.pruning import prunable
 from opboard.history.storage import open_storage
 from opboard.read.reading import Reading
 from opboard.records import Source
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.commands import command
 from support.s3 import s3  # noqa: F401 - a fixture
 from support.stored import day, files_in, reading, write_report
@@ -266,7 +266,7 @@ def test_jobs_of_a_matrix_ingest_into_a_bucket_at_once(s3, opboard, tmp_path):  
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(job, (1, 2, 4)))
-    run = load_board(location, Config()).latest
+    run = load_board(location, Settings()).latest
     assert (run.info.id, run.counts.tests) == ("77", 3)
     assert [(problem.kind, "3" in problem.message) for problem in run.problems] == [("lost", True)]
     opboard("build", "--history", location)
@@ -276,7 +276,7 @@ def test_jobs_of_a_matrix_ingest_into_a_bucket_at_once(s3, opboard, tmp_path):  
 def test_format_1_stays_readable(tmp_path):
     """Never write these files again: they stand for what users have stored."""
     shutil.copytree(Path(__file__).with_name("format-1"), tmp_path, dirs_exist_ok=True)
-    board = load_board(str(tmp_path), Config())
+    board = load_board(str(tmp_path), Settings())
     assert [(run.info.id, run.counts.tests, run.counts.failed) for run in board.runs] == [
         ("Night 1", 4, 0),
         ("2", 4, 1),

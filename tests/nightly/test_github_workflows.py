@@ -6,7 +6,7 @@ import time
 import pytest
 
 from opboard import api
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.collecting import problems, results
 from support.repositories import files_on, git, publish
 from support.runner import Runner
@@ -88,7 +88,7 @@ def test_three_nights_and_a_pull_request(runner, github, tmp_path):
     runner.run(SITE, {"schedule": "17 6 * * *"})
 
     git(tmp_path, "clone", "--branch=opboard-history", runner.remote, "history")
-    board = api.load_board(str(tmp_path / "history"), Config())
+    board = api.load_board(str(tmp_path / "history"), Settings())
     assert [(run.info.id, run.complete) for run in board.runs] == [
         ("100", True),
         ("101", False),

@@ -21,7 +21,7 @@ def job(remote, name, branch="data", **options):
     with chdir(work):
         mirror = DataBranch(branch, "history", **options)
     mirror.pull()
-    for file in (f"runs/{name}/part.parquet", "cache/ledger.cache"):
+    for file in (f"runs/{name}/part.parquet", "cache/timeline.cache"):
         (work / "history" / file).parent.mkdir(parents=True, exist_ok=True)
         (work / "history" / file).write_bytes(b"\r\n" + name.encode())
     return mirror, work

@@ -11,7 +11,7 @@ from junitparser import Failure, JUnitXml, Skipped
 from opboard.api import read_run
 from opboard.errors import InputError
 from opboard.records import STATUSES
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.reports import counts, read
 
 FOUR = ("passed", "failed", "error", "skipped")
@@ -59,7 +59,7 @@ def test_public_files(shared):
 def test_pytorch_folders(shared):
     rows = rows_of(shared / "data/junit/expected-merged.tsv")
     runs = {
-        row["dir"]: read_run([str(shared / "data/junit" / row["dir"])], Config()) for row in rows
+        row["dir"]: read_run([str(shared / "data/junit" / row["dir"])], Settings()) for row in rows
     }
     assert {name: four_counts(run.tests["status"]) for name, run in runs.items()} == {
         row["dir"]: [int(row[status]) for status in FOUR] for row in rows

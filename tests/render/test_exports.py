@@ -10,11 +10,11 @@ import pytest
 from junitparser import JUnitXml
 
 from opboard.api import read_run
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.render.exports import FORMATS, export
 from opboard.render.exports.csv import csv_text
 from opboard.render.exports.selection import select
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.stored import write_report
 
 SUITE = """
@@ -56,12 +56,12 @@ def night(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(night):
-    return read_run([str(night)], Config())
+    return read_run([str(night)], Settings())
 
 
 def read_back(text, tmp_path):
     (tmp_path / "export").write_text(text, encoding="utf-8")
-    return read_run([str(tmp_path / "export")], Config())
+    return read_run([str(tmp_path / "export")], Settings())
 
 
 def test_json_has_the_fixed_keys(run):
@@ -97,7 +97,7 @@ def test_an_export_reads_back_the_same(run, form, tmp_path):
 
 @pytest.mark.parametrize("form", ["junit", "ctrf"])
 def test_an_export_of_the_passes_is_not_a_green_run(night, form, tmp_path):
-    run = read_run([str(night / "eager")], Config())
+    run = read_run([str(night / "eager")], Settings())
     assert read_back(export(select(run), form), tmp_path).complete
     assert not read_back(export(select(run, statuses=["passed"]), form), tmp_path).complete
 
@@ -114,7 +114,7 @@ def test_another_reader_gets_the_same_text_from_the_junit_export(tmp_path, text)
     said = quoteattr(text)
     case = f"<testcase name={said}><failure message={said}>{escape(text)}</failure></testcase>"
     (tmp_path / "a.xml").write_bytes(f"<testsuite name={said}>{case}</testsuite>".encode())
-    exported = export(select(read_run([str(tmp_path / "a.xml")], Config())), "junit")
+    exported = export(select(read_run([str(tmp_path / "a.xml")], Settings())), "junit")
     (found,) = (case for suite in JUnitXml.fromstring(exported.encode()) for case in suite)
     assert (found.name, found.result[0].message, found.result[0].text) == (text, text, text)
 
@@ -179,7 +179,7 @@ def test_filters(run, filters, ops):
     [({"backends": ["eagre"]}, "'eager'"), ({"statuses": ["bad"]}, "xfailed")],
 )
 def test_a_mistyped_filter_is_not_an_empty_result(run, filters, message):
-    with pytest.raises(ConfigError, match=message):
+    with pytest.raises(SettingsError, match=message):
         select(run, **filters)
 
 

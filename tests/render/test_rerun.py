@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.render.rerun import rerun_command
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
 def command(suite, classname, name, file=None, template=""):
     test = {"suite": suite, "classname": classname, "name": name, "file": file, "backend": "eager"}
-    return rerun_command(test, Config(rerun=template))
+    return rerun_command(test, Settings(rerun=template))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from opboard.records import Job
 from opboard.render.site.data import api, badges, data_files, downloads, texts
 from opboard.render.site.data.columns import factor
 from opboard.render.site.site import Site
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.nights import WRONG, board_of
 
 
@@ -33,7 +33,7 @@ def a_bad_night(backend, op, dtype):
 
 
 def files_of(board, config=None):
-    return dict(data_files(Site(board, config or Config())))
+    return dict(data_files(Site(board, config or Settings())))
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +113,7 @@ def test_a_failed_job_leaves_no_badge_green(tmp_path):
 
 
 def test_the_feed_has_findings_under_lasting_ids(board, tmp_path):
-    config = Config(site_url="https://example.org/status")
+    config = Settings(site_url="https://example.org/status")
 
     def entries(board):
         feed = ET.fromstring(files_of(board, config)["feed.xml"])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.scaffold import repository, setup
 from opboard.settings import load_config
 from support.programs import program
@@ -108,7 +108,7 @@ def test_links_come_from_the_remote_and_files_go_to_the_top(tmp_path, remote):
     ],
 )
 def test_a_mistake_writes_nothing(tmp_path, options):
-    with pytest.raises(ConfigError):
+    with pytest.raises(SettingsError):
         init(tmp_path, **options)
     assert contents(tmp_path) == {}
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.errors import ConfigError
-from opboard.settings import Config, load_config
+from opboard.errors import SettingsError
+from opboard.settings import Settings, load_config
 from opboard.settings.schema import CauseRule, Expected, Named
 from opboard.settings.times import parse_time
 
@@ -51,12 +51,12 @@ def load(tmp_path, monkeypatch):
     ],
 )
 def test_spellings(load, text, settings):
-    assert load(text) == Config(**settings)
+    assert load(text) == Settings(**settings)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_saved_on_windows(load, encoding):
-    assert load("title: Größe\r\nops: [a]\r\n", encoding) == Config(title="Größe", ops=("a",))
+    assert load("title: Größe\r\nops: [a]\r\n", encoding) == Settings(title="Größe", ops=("a",))
 
 
 @pytest.mark.parametrize(
@@ -93,13 +93,13 @@ def test_files_saved_on_windows(load, encoding):
     ],
 )
 def test_a_mistake_gets_its_line(load, text, line, message):
-    with pytest.raises(ConfigError, match=f"opboard.yml, line {line}: .*{re.escape(message)}"):
+    with pytest.raises(SettingsError, match=f"opboard.yml, line {line}: .*{re.escape(message)}"):
         load(text)
 
 
 @given(
     st.lists(
-        st.sampled_from([*Config.__struct_fields__, *"\n-[]{}'", ": ", " ", "&a ", "*a", "<<"])
+        st.sampled_from([*Settings.__struct_fields__, *"\n-[]{}'", ": ", " ", "&a ", "*a", "<<"])
     )
 )
 def test_any_text_gives_settings_or_one_message(tmp_path_factory, pieces):
@@ -107,9 +107,9 @@ def test_any_text_gives_settings_or_one_message(tmp_path_factory, pieces):
     file.write_text("".join(pieces))
     try:
         outcome = load_config(file)
-    except ConfigError as error:
+    except SettingsError as error:
         outcome = str(error)
-    assert isinstance(outcome, Config) or outcome.startswith(str(file))
+    assert isinstance(outcome, Settings) or outcome.startswith(str(file))
 
 
 def test_paths_are_relative_to_the_file(tmp_path):
@@ -120,11 +120,11 @@ def test_paths_are_relative_to_the_file(tmp_path):
 
 @pytest.mark.parametrize("example", re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL))
 def test_the_manual_examples_load(load, example):
-    assert load(example) != Config()
+    assert load(example) != Settings()
 
 
 def test_the_manual_names_every_key():
-    assert [key for key in Config.__struct_fields__ if f"| `{key}" not in MANUAL] == []
+    assert [key for key in Settings.__struct_fields__ if f"| `{key}" not in MANUAL] == []
 
 
 @pytest.mark.parametrize(

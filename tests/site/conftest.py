@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from opboard.history import History
-from opboard.settings import Config
+from opboard.settings import Settings
 from opboard.settings.schema import Links
 from support.nights import WRONG, case, name_of, store, write_report
 
@@ -54,7 +54,7 @@ def story(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def story_config(story):
-    return Config(
+    return Settings(
         links=Links(compare="https://example.org/compare/{base}...{head}"),
         known_failures=str(story / "known-failures.yml"),
     )

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 import httpx
 import pytest
 
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from support.nights import store, write_night
 from support.pages import Html, broken_links, build, snapshot
 from support.reports import write
@@ -129,7 +129,7 @@ def test_a_template_overrides_or_extends_ours(project):
 @pytest.mark.parametrize("fault", [b"{% if %}", b"{{ nothing }}", b"{{ 1 + page.title }}"])
 def test_a_faulty_template_is_named_with_its_line(project, fault):
     write(project, {"templates/flaky.md": b"# Flaky\n" + fault})
-    with pytest.raises(ConfigError, match=r"flaky\.md, line 2"):
+    with pytest.raises(SettingsError, match=r"flaky\.md, line 2"):
         build(project)
 
 

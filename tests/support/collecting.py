@@ -8,7 +8,7 @@ from opboard.collect.http import Api, Pace
 from opboard.history.ingest import ingest
 from opboard.progress import silent
 from opboard.publish import sync
-from opboard.settings import Config
+from opboard.settings import Settings
 from support.services import TOKEN, FakeGitHub
 
 
@@ -54,16 +54,16 @@ class Site:
 
     def read(self, **choice):
         (folder,) = self.collect(**choice)
-        return api.read_run([str(folder)], Config())
+        return api.read_run([str(folder)], Settings())
 
     def sync(self, **choice):
         folders = self.collect(new=True, **choice)
         for folder in folders:
-            ingest([str(folder)], self.history, Config())
+            ingest([str(folder)], self.history, Settings())
         return [folder.name for folder in folders]
 
     def stored(self, run_id):
-        return api.find_run(str(run_id), self.history, Config())
+        return api.find_run(str(run_id), self.history, Settings())
 
 
 def results(run):

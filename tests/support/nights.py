@@ -6,7 +6,7 @@ from xml.sax.saxutils import quoteattr
 from opboard.api import load_board, read_run
 from opboard.history.ingest import ingest
 from opboard.records import Origin, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 
 OPS = ("abs", "add", "cos", "exp", "log", "matmul", "mul", "neg", "sin", "sqrt", "sum", "tanh")
 DTYPES = ("bool", "int32", "int64", "float16", "float32", "float64", "complex64", "complex128")
@@ -51,16 +51,16 @@ def write_night(folder, rule=lambda *_: "pass", backends=BACKENDS):
 
 
 def run_of(folder, config=None):
-    return read_run([str(folder)], config or Config())
+    return read_run([str(folder)], config or Settings())
 
 
 def store(history, folder, number, **info):
     time = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(number)
     run = RunInfo(id=f"night-{number}", time=time, **info)
-    ingest([str(folder)], str(history), Config(), run=run, origin=Origin())
+    ingest([str(folder)], str(history), Settings(), run=run, origin=Origin())
 
 
 def board_of(tmp_path, *rules):
     for number, rule in enumerate(rules, 1):
         store(tmp_path / "history", write_night(tmp_path / f"night-{number}", rule), number)
-    return load_board(str(tmp_path / "history"), Config())
+    return load_board(str(tmp_path / "history"), Settings())

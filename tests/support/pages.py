@@ -6,12 +6,14 @@ from urllib.parse import unquote, urlsplit
 
 from opboard.plugin.build import build_site
 from opboard.render.site.site import load_site
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
 def build(folder, config=None):
     """From `folder`/history into `folder`/site. The working folder has no mkdocs.yml."""
-    assert build_site(load_site(str(folder / "history"), config or Config()), folder / "site") == []
+    assert (
+        build_site(load_site(str(folder / "history"), config or Settings()), folder / "site") == []
+    )
     return folder / "site"
 
 

@@ -14,7 +14,7 @@ import yaml
 from opboard.history import History
 from opboard.history.ingest import ingest
 from opboard.records import Origin, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 
 FIRST_NIGHT = datetime(2026, 3, 1, 2, tzinfo=UTC)
 
@@ -93,7 +93,7 @@ def _hostile_report(broken):
 
 def _store(folder, path, night, origin, **info):
     run = RunInfo(time=FIRST_NIGHT.replace(day=night), **info)
-    ingest([str(path)], str(folder / "history"), Config(), run=run, origin=origin)
+    ingest([str(path)], str(folder / "history"), Settings(), run=run, origin=origin)
 
 
 def _build(folder, releases, settings, known):

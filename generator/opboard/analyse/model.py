@@ -202,15 +202,15 @@ class RunSummary(Struct, frozen=True):
 class Board:
     """The history of one branch: all that the site shows.
 
-    `ledger` has one row per test that any run had, sorted by `IDENTITY`. It has the columns of
+    `timeline` has one row per test that any run had, sorted by `IDENTITY`. It has the columns of
     `baseline.Baseline.tests`, the `causes` that it has failed with (ids between spaces), and
-    `marks`: one character per run in `runs`, as `analyse.marks` defines them.
+    `letters`: one character per run in `runs`, as `timeline.letters` defines them.
     """
 
     runs: tuple[RunSummary, ...]  # oldest first; the last is `latest`
     latest: Run
     comparison: Comparison | None  # None for a first run
     findings: tuple[Finding, ...]  # about the changes; for a first run, about its failures
-    ledger: pl.DataFrame
+    timeline: pl.DataFrame
     causes: dict[str, Cause]  # of every run
     releases: dict[str, str]  # label by run id

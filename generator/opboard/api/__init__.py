@@ -1,7 +1,7 @@
 """The Python API: store runs, and load a run or a whole history, analysed."""
 
 from opboard.analyse.timeline.compare import compare
-from opboard.api.board import load_board, load_ledger
+from opboard.api.board import load_board, load_timeline
 from opboard.api.runs import find_run, find_runs, read_run
 from opboard.history.ingest import ingest
 from opboard.settings import load_config
@@ -13,6 +13,6 @@ __all__ = [
     "ingest",
     "load_board",
     "load_config",
-    "load_ledger",
+    "load_timeline",
     "read_run",
 ]

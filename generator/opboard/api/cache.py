@@ -1,4 +1,4 @@
-"""Keep a rolled-up ledger between builds. Its name says all that it was made from."""
+"""Keep a rolled-up timeline between builds. Its name says all that it was made from."""
 
 import hashlib
 import io
@@ -12,9 +12,9 @@ import polars as pl
 import opboard
 from opboard.analyse.model import Cause, RunSummary
 from opboard.analyse.timeline.baseline import Baseline
-from opboard.analyse.timeline.record import Ledger
+from opboard.analyse.timeline.record import Timeline
 from opboard.history import History, StoredRun
-from opboard.settings import Config
+from opboard.settings import Settings
 
 NAMES = "backend-names"
 
@@ -28,32 +28,32 @@ class Packed(msgspec.Struct):
     ids: bytes
 
 
-def rules_fingerprint(config: Config, backend_names: Collection[str] = ()) -> str:
-    return _digest(_code_fingerprint(), pl.__version__, config, sorted(backend_names))
+def rules_fingerprint(settings: Settings, backend_names: Collection[str] = ()) -> str:
+    return _digest(_code_fingerprint(), pl.__version__, settings, sorted(backend_names))
 
 
 def fingerprint(before: str, run: StoredRun) -> str:
     return _digest(before, run.info, [part.name for part in run.parts], run.damaged)
 
 
-def load(history: History, name: str) -> Ledger | None:
+def load(history: History, name: str) -> Timeline | None:
     data = history.read_cache(name)
     if data is None:
         return None
     packed = msgspec.msgpack.decode(data, type=Packed)
     baseline = Baseline(pl.read_ipc(packed.tests), packed.environment, packed.failed_jobs)
-    return Ledger(packed.runs, packed.causes, baseline, pl.read_ipc(packed.ids))
+    return Timeline(packed.runs, packed.causes, baseline, pl.read_ipc(packed.ids))
 
 
-def save(history: History, name: str, ledger: Ledger) -> None:
-    baseline = ledger.baseline
+def save(history: History, name: str, timeline: Timeline) -> None:
+    baseline = timeline.baseline
     packed = Packed(
-        ledger.runs,
-        ledger.causes,
+        timeline.runs,
+        timeline.causes,
         baseline.environment,
         baseline.failed_jobs,
         _arrow(baseline.tests),
-        _arrow(ledger.ids),
+        _arrow(timeline.ids),
     )
     history.write_cache(name, msgspec.msgpack.encode(packed))
 

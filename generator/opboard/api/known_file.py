@@ -16,20 +16,20 @@ import yaml
 
 from opboard.analyse.known import Entry
 from opboard.analyse.known.staleness import listed_field
-from opboard.errors import ConfigError, OutputError
-from opboard.settings import Config
+from opboard.errors import OutputError, SettingsError
+from opboard.settings import Settings
 from opboard.settings.yaml_file import load_yaml
 
 _HEADING = "# Failures that `opboard gate` accepts. See `opboard known --help`.\n"
 
 
-def load_known(config: Config) -> tuple[Entry, ...]:
-    path = Path(config.known_failures)
+def load_known(settings: Settings) -> tuple[Entry, ...]:
+    path = Path(settings.known_failures)
     return load_yaml(path, tuple[Entry, ...], "This entry") if path.exists() else ()
 
 
-def add_entries(config: Config, entries: Sequence[Entry]) -> None:
-    path, before = Path(config.known_failures), load_known(config)
+def add_entries(settings: Settings, entries: Sequence[Entry]) -> None:
+    path, before = Path(settings.known_failures), load_known(settings)
     text = _read(path) if path.exists() else _HEADING
     ending = "\r\n" if "\r\n" in text else "\n"
     root = _compose(text, path)
@@ -44,10 +44,10 @@ def add_entries(config: Config, entries: Sequence[Entry]) -> None:
 
 
 def remove_entries(
-    config: Config, whole: Collection[int], parts: Mapping[int, Collection[str]]
+    settings: Settings, whole: Collection[int], parts: Mapping[int, Collection[str]]
 ) -> None:
     """Remove some entries, and from others some values of their `listed_field`."""
-    path, entries = Path(config.known_failures), load_known(config)
+    path, entries = Path(settings.known_failures), load_known(settings)
     text = _read(path)
     root = _compose(text, path)
     if not isinstance(root, yaml.SequenceNode):
@@ -77,7 +77,7 @@ def _compose(text: str, path: Path) -> yaml.Node | None:
         return yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ConfigError(
+        raise SettingsError(
             f"{path} is unchanged: look for a tab or no-break space at or above line {line}."
         ) from None
 
@@ -144,7 +144,7 @@ def _read(path: Path) -> str:
     try:
         return path.read_bytes().decode()
     except UnicodeDecodeError:
-        raise ConfigError(f"{path} must be saved as UTF-8 to be edited.") from None
+        raise SettingsError(f"{path} must be saved as UTF-8 to be edited.") from None
 
 
 def _write(path: Path, text: str, expected: tuple[Entry, ...]) -> None:
@@ -158,7 +158,7 @@ def _write(path: Path, text: str, expected: tuple[Entry, ...]) -> None:
         if load_yaml(draft, tuple[Entry, ...]) != expected:
             raise _unusual(path)
         draft.replace(target)
-    except ConfigError as error:
+    except SettingsError as error:
         raise _unusual(path) from error
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror}") from error
@@ -166,8 +166,8 @@ def _write(path: Path, text: str, expected: tuple[Entry, ...]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _unusual(path: Path) -> ConfigError:
-    return ConfigError(
+def _unusual(path: Path) -> SettingsError:
+    return SettingsError(
         f"{path} is unchanged: it can be edited only as a list with a dash before each entry, "
         "without anchors on what is removed, and up to 8 MB."
     )

@@ -17,14 +17,14 @@ from opboard.analyse.known.staleness import Staleness, listed_field, split, stal
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.timeline.compare import with_losses
-from opboard.api.board import load_board, load_ledger
-from opboard.api.gate import ledger_before, today
+from opboard.api.board import load_board, load_timeline
+from opboard.api.gate import timeline_before, today
 from opboard.api.known_file import add_entries, load_known, remove_entries
 from opboard.api.runs import find_runs
-from opboard.errors import ConfigError, InputError
+from opboard.errors import InputError, SettingsError
 from opboard.history import History
 from opboard.progress import Progress, silent
-from opboard.settings import Config
+from opboard.settings import Settings
 from opboard.settings.yaml_file import read_text
 
 
@@ -34,7 +34,7 @@ class Evidence:
 
     inputs: Sequence[str]
     history_location: str
-    config: Config
+    settings: Settings
     backend: str = ""
     progress: Progress = silent
 
@@ -45,13 +45,13 @@ class Evidence:
         """The inputs, else the newest stored run, with what the history shows it to have lost."""
         if not self.exists():
             raise InputError(f"Name a run, or store one in {self.history_location} first.")
-        location, config = self.history_location, self.config
+        location, settings = self.history_location, self.settings
         if not self.inputs:
-            return load_board(location, config).latest
+            return load_board(location, settings).latest
         name = self.inputs[0] if len(self.inputs) == 1 else self.inputs
-        (run,) = find_runs([name], location, config, backend=self.backend, progress=self.progress)
-        ledger = ledger_before(run, location, config)
-        return run if ledger is None else with_losses(run, ledger, config)
+        (run,) = find_runs([name], location, settings, backend=self.backend, progress=self.progress)
+        timeline = timeline_before(run, location, settings)
+        return run if timeline is None else with_losses(run, timeline, settings)
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Terms:
         try:
             return Entry(**msgspec.structs.asdict(entry) | given)
         except ValueError as error:
-            raise ConfigError(f"Cannot add an entry: {error}") from None
+            raise SettingsError(f"Cannot add an entry: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -78,23 +78,23 @@ class Added:
     passed_over: int  # fallout, and suites that failed to load
 
 
-def add_failures(run: Run, config: Config, terms: Terms, causes: Sequence[str] = ()) -> Added:
+def add_failures(run: Run, settings: Settings, terms: Terms, causes: Sequence[str] = ()) -> Added:
     """Add the failures that are not yet known: all, or those with the given causes."""
     open_ = IS_FAILING & pl.col("known").is_null()
     # These fail in place of tests that never ran, and knowing of them would not run those.
     stand_in = IS_WHOLE_SUITE if causes else IS_WHOLE_SUITE | pl.col("victim")
     if causes:
         open_ &= pl.col("cause").is_in([_cause_id(text, run) for text in causes])
-    marked = mark_known(run.tests, load_known(config), today())
+    marked = mark_known(run.tests, load_known(settings), today())
     wanted, passed_over = marked.select(wanted=open_ & ~stand_in, passed_over=open_ & stand_in)
     # Once tests are deselected no run shows them, so their entry must name them.
     entries = [terms.apply(entry) for entry in cover(run, wanted, by_name=terms.deselected)]
     if entries:
-        add_entries(config, entries)
+        add_entries(settings, entries)
     return Added(entries, int(wanted.sum()), int(passed_over.sum()))
 
 
-def import_list(source: str, config: Config, terms: Terms, backend: str = "") -> list[Entry]:
+def import_list(source: str, settings: Settings, terms: Terms, backend: str = "") -> list[Entry]:
     """Add what a skip list holds and the file does not."""
     name = "the standard input" if source == "-" else Path(source).name
     found = import_entries(read_text(None if source == "-" else Path(source)), name)
@@ -102,7 +102,7 @@ def import_list(source: str, config: Config, terms: Terms, backend: str = "") ->
         raise InputError(f"{name} lists no test.")
     if backend:
         found = [msgspec.structs.replace(entry, backend=(backend,)) for entry in found]
-    listed = {key for entry in load_known(config) for key in _listed(entry).values()}
+    listed = {key for entry in load_known(settings) for key in _listed(entry).values()}
     entries = []
     for entry in found:
         new = tuple(value for value, key in _listed(entry).items() if key not in listed)
@@ -111,15 +111,15 @@ def import_list(source: str, config: Config, terms: Terms, backend: str = "") ->
                 terms.apply(msgspec.structs.replace(entry, **{listed_field(entry): new}))
             )
     if entries:
-        add_entries(config, entries)
+        add_entries(settings, entries)
     return entries
 
 
 def prune(
-    run: Run, config: Config, *, dry_run: bool = False
+    run: Run, settings: Settings, *, dry_run: bool = False
 ) -> list[tuple[Entry, Staleness | dict[str, Staleness]]]:
     """Remove what is stale. Each entry comes with why it, or some of its values, went."""
-    entries = load_known(config)
+    entries = load_known(settings)
     standings = review(entries, run, today())
     values = stale_values(entries, run, today())
     whole, parts = {}, {}
@@ -129,17 +129,17 @@ def prune(
         elif stale:
             parts[index] = stale
     if (whole or parts) and not dry_run:
-        remove_entries(config, whole, parts)
+        remove_entries(settings, whole, parts)
     return [(entries[index], why) for index, why in sorted((whole | parts).items())]
 
 
 def skips_for(evidence: Evidence, backend: str) -> Skips:
     """The history remembers the tests that an earlier list has already taken out of the runs."""
-    config = evidence.config
-    entries = [entry for entry in load_known(config) if not entry.is_expired(today())]
+    settings = evidence.settings
+    entries = [entry for entry in load_known(settings) if not entry.is_expired(today())]
     seen = [evidence.run().tests] if evidence.exists() else []
-    ledger = load_ledger(evidence.history_location, config)
-    return find_skips(entries, seen if ledger is None else [*seen, ledger], config, backend)
+    timeline = load_timeline(evidence.history_location, settings)
+    return find_skips(entries, seen if timeline is None else [*seen, timeline], settings, backend)
 
 
 def _cause_id(text: str, run: Run) -> str:
@@ -153,7 +153,7 @@ def _cause_id(text: str, run: Run) -> str:
             f"\n  {id_}  {run.causes[id_].title[:100]!r}"
             for id_ in (found or list(run.causes))[:20]
         )
-        raise ConfigError(f"{text!r} fits {len(found) or 'none'} of the run's causes.{choices}")
+        raise SettingsError(f"{text!r} fits {len(found) or 'none'} of the run's causes.{choices}")
     return found[0]
 
 

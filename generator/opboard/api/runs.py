@@ -16,27 +16,27 @@ from opboard.progress import Progress, silent
 from opboard.read import read_inputs
 from opboard.read.reading import Reading
 from opboard.records import Origin, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
 def read_run(
-    inputs: Sequence[str], config: Config, *, backend: str = "", progress: Progress = silent
+    inputs: Sequence[str], settings: Settings, *, backend: str = "", progress: Progress = silent
 ) -> Run:
     """Read files, folders or archives as one run, storing nothing."""
     reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
-    return _analyse(reading.facts.run, [reading], config, names_that_tell([reading], config))
+    return _analyse(reading.facts.run, [reading], settings, names_that_tell([reading], settings))
 
 
-def find_run(name: str, history_location: str, config: Config) -> Run:
+def find_run(name: str, history_location: str, settings: Settings) -> Run:
     """The input at a path, else the stored run with that id or release label."""
-    (run,) = find_runs([name], history_location, config)
+    (run,) = find_runs([name], history_location, settings)
     return run
 
 
 def find_runs(
     runs: Sequence[str | Sequence[str]],
     history_location: str,
-    config: Config,
+    settings: Settings,
     *,
     backend: str = "",
     progress: Progress = silent,
@@ -57,16 +57,18 @@ def find_runs(
             if not matches:
                 raise InputError(f"{run} is neither a path nor a run in {history_location}.")
             found.append((matches[-1].info, readings_of(history, matches[-1])))
-            names |= backend_names(history, stored, config)
+            names |= backend_names(history, stored, settings)
         else:
             inputs = [run] if isinstance(run, str) else run
             reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
             found.append((reading.facts.run, [reading]))
-            names |= names_that_tell([reading], config)
+            names |= names_that_tell([reading], settings)
     with ThreadPoolExecutor() as pool:  # polars does the work, outside the interpreter's lock
-        return list(pool.map(lambda run: _analyse(run[0], run[1], config, names), found))
+        return list(pool.map(lambda run: _analyse(run[0], run[1], settings, names), found))
 
 
-def _analyse(info: RunInfo, readings: list[Reading], config: Config, names: frozenset[str]) -> Run:
-    run = analyse_run(info, assemble(readings, config, names), config)
+def _analyse(
+    info: RunInfo, readings: list[Reading], settings: Settings, names: frozenset[str]
+) -> Run:
+    run = analyse_run(info, assemble(readings, settings, names), settings)
     return replace(run, tests=in_order(run.tests))

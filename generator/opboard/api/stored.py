@@ -11,7 +11,7 @@ from opboard.api.cache import NAMES, fingerprint, rules_fingerprint
 from opboard.history import DamagedPart, History, StoredRun
 from opboard.read.reading import RESULTS, Reading
 from opboard.records import Facts, Problem
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
 def readings_of(history: History, run: StoredRun) -> list[Reading]:
@@ -31,9 +31,11 @@ def readings_of(history: History, run: StoredRun) -> list[Reading]:
     return readings
 
 
-def backend_names(history: History, runs: Sequence[StoredRun], config: Config) -> frozenset[str]:
+def backend_names(
+    history: History, runs: Sequence[StoredRun], settings: Settings
+) -> frozenset[str]:
     """The names in paths that, in any of `runs`, tell apart runs of the same tests."""
-    rules = rules_fingerprint(config)
+    rules = rules_fingerprint(settings)
     cached = msgspec.json.decode(history.read_cache(NAMES) or b"{}", type=dict[str, list[str]])
     by_run: dict[str, list[str]] = {}
     for run in runs:
@@ -41,8 +43,8 @@ def backend_names(history: History, runs: Sequence[StoredRun], config: Config) -
         paths = {source.path for part in run.parts for source in part.facts.sources}
         if key in cached:
             by_run[key] = cached[key]
-        elif needs_evidence(paths, config):
-            by_run[key] = sorted(names_that_tell(readings_of(history, run), config))
+        elif needs_evidence(paths, settings):
+            by_run[key] = sorted(names_that_tell(readings_of(history, run), settings))
         else:
             by_run[key] = []
     if by_run != cached:

@@ -36,20 +36,22 @@ def build(
     from opboard.history.ingest import UNDECLARED, UNNAMED, ingest
     from opboard.settings import load_config
 
-    config = load_config(config_file)
+    settings = load_config(config_file)
     stored = None
     if not inputs and (run, origin) != (UNNAMED, UNDECLARED):
         raise click.UsageError("--run, --commit and their like describe INPUT, and none is given.")
     if inputs:
-        stored = ingest(inputs, history_location, config, run=run, origin=origin, progress=progress)
+        stored = ingest(
+            inputs, history_location, settings, run=run, origin=origin, progress=progress
+        )
         say(describe_ingest(stored))
 
     from opboard.plugin.build import build_site, warming_up
     from opboard.render.site.site import load_site
     from opboard.render.terminal import printable
 
-    with warming_up(config):
-        site = load_site(history_location, config, progress)
+    with warming_up(settings):
+        site = load_site(history_location, settings, progress)
     warn(build_site(site, out, progress))
     if stored and stored.info.id != site.run.info.id:
         shown = f"The site opens with run {site.run.info.id}, the newest of its branch"

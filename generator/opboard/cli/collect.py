@@ -12,7 +12,7 @@ from opboard.cli.services import add_services, note, options
 if TYPE_CHECKING:
     from opboard.collect.choice import Choice
     from opboard.collect.model import Service
-    from opboard.settings import Config
+    from opboard.settings import Settings
 
 
 @click.group()
@@ -24,7 +24,11 @@ def collect() -> None:
 
 
 def _collect(
-    service: "Service", choice: "Choice", _config: "Config", history_location: str, out: Path | None
+    service: "Service",
+    choice: "Choice",
+    _config: "Settings",
+    history_location: str,
+    out: Path | None,
 ) -> None:
     from opboard.publish import sync
 

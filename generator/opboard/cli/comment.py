@@ -64,10 +64,10 @@ def comment(
     from opboard.publish.pull_request import Reporter
     from opboard.settings import load_config
 
-    config = load_config(config_file)
+    settings = load_config(config_file)
     reporter = Reporter(
-        github=open_github(config, repository, api_url, bucket, workflow="", branch=""),
-        config=config,
+        github=open_github(settings, repository, api_url, bucket, workflow="", branch=""),
+        settings=settings,
         history_location=history_location,
         data_branch=data_branch,
         note=note,

@@ -35,13 +35,13 @@ def diff(
     from opboard.render.terminal.diff import diff_json, diff_table
     from opboard.settings import load_config
 
-    config = load_config(config_file)
+    settings = load_config(config_file)
     names = [base_name, head_name]
-    base, head = find_runs(names, history_location, config, backend=backend, progress=progress)
+    base, head = find_runs(names, history_location, settings, backend=backend, progress=progress)
     if form == "markdown":
-        text = pull_request_report(load_accounts(head, base, history_location, config), config)
+        text = pull_request_report(load_accounts(head, base, history_location, settings), settings)
     elif form == "json":
-        text = diff_json(base, load_comparison(base, head, history_location, config))
+        text = diff_json(base, load_comparison(base, head, history_location, settings))
     else:
-        text = diff_table(base, load_comparison(base, head, history_location, config), config)
+        text = diff_table(base, load_comparison(base, head, history_location, settings), settings)
     write_result(text)

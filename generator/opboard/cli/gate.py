@@ -51,10 +51,10 @@ def gate(
     from opboard.render.terminal.gate import gate_text
     from opboard.settings import load_config
 
-    config = load_config(config_file)
+    settings = load_config(config_file)
     names = [inputs[0] if len(inputs) == 1 else inputs, *([base_name] if base_name else [])]
-    head, *bases = find_runs(names, history_location, config, backend=backend, progress=progress)
+    head, *bases = find_runs(names, history_location, settings, backend=backend, progress=progress)
     base = bases[0] if bases else None
-    accounts = load_accounts(head, base, history_location, config, Allowance(failures, suites))
-    write_result(gate_text(accounts, config))
+    accounts = load_accounts(head, base, history_location, settings, Allowance(failures, suites))
+    write_result(gate_text(accounts, settings))
     sys.exit(0 if accounts.passes() else 1)

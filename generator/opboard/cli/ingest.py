@@ -139,6 +139,6 @@ def ingest(
     from opboard.history.ingest import ingest as store
     from opboard.settings import load_config
 
-    config = load_config(config_file)
-    ingested = store(inputs, history_location, config, run=run, origin=origin, progress=progress)
+    settings = load_config(config_file)
+    ingested = store(inputs, history_location, settings, run=run, origin=origin, progress=progress)
     say(describe_ingest(ingested))

@@ -36,8 +36,8 @@ def _with_evidence(command: Command) -> Command:
         from opboard.api.known_tasks import Evidence
         from opboard.settings import load_config
 
-        config = load_config(config_file)
-        command(evidence=Evidence(inputs, history_location, config, backend, progress), **others)
+        settings = load_config(config_file)
+        command(evidence=Evidence(inputs, history_location, settings, backend, progress), **others)
 
     return wrapper
 
@@ -89,8 +89,8 @@ def add(evidence: "Evidence", terms: "Terms", causes: tuple[str, ...]) -> None:
     from opboard.api.known_tasks import add_failures
     from opboard.render.terminal.known import added_text
 
-    added = add_failures(evidence.run(), evidence.config, terms, causes)
-    write_result(added_text(added.entries, evidence.config.known_failures, added.tests))
+    added = add_failures(evidence.run(), evidence.settings, terms, causes)
+    write_result(added_text(added.entries, evidence.settings.known_failures, added.tests))
     if added.passed_over:
         what = "a suite's failure to load, or fallout, which only --cause adds"
         click.echo(f"Not added: {added.passed_over:,} that are {what}.", err=True)
@@ -106,7 +106,7 @@ def list_entries(evidence: "Evidence", *, stale: bool) -> None:
     from opboard.api.known_file import load_known
     from opboard.render.terminal.known import list_text
 
-    entries = load_known(evidence.config)
+    entries = load_known(evidence.settings)
     run = evidence.run() if evidence.exists() else None
     standings = review(entries, run, today())
     write_result(list_text(standings, run, only_stale=stale))
@@ -121,7 +121,7 @@ def prune(evidence: "Evidence", *, dry_run: bool) -> None:
     from opboard.render.terminal.known import pruned_text
 
     run = evidence.run()
-    removed = known_tasks.prune(run, evidence.config, dry_run=dry_run)
+    removed = known_tasks.prune(run, evidence.settings, dry_run=dry_run)
     write_result(pruned_text(removed, run, "Would remove" if dry_run else "Removed"))
 
 
@@ -158,6 +158,6 @@ def import_list(source: str, backend: str, config_file: Path | None, terms: "Ter
     from opboard.render.terminal.known import added_text
     from opboard.settings import load_config
 
-    config = load_config(config_file)
-    entries = known_tasks.import_list(source, config, terms, backend)
-    write_result(added_text(entries, config.known_failures))
+    settings = load_config(config_file)
+    entries = known_tasks.import_list(source, settings, terms, backend)
+    write_result(added_text(entries, settings.known_failures))

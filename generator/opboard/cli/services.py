@@ -11,7 +11,7 @@ from opboard.cli.options import config_option, history_option
 if TYPE_CHECKING:
     from opboard.collect.github import GitHub
     from opboard.collect.model import Service
-    from opboard.settings import Config
+    from opboard.settings import Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -103,11 +103,11 @@ _run_options = options(
 
 
 def open_github(
-    config: "Config", repository: str, api_url: str, bucket: str, workflow: str, branch: str
+    settings: "Settings", repository: str, api_url: str, bucket: str, workflow: str, branch: str
 ) -> "GitHub":
     from opboard.collect.github import GitHub, connect
 
-    arguments = (connect(api_url, note), repository, workflow, branch or config.branch)
+    arguments = (connect(api_url, note), repository, workflow, branch or settings.branch)
     if not bucket:
         return GitHub(*arguments)
     from opboard.collect.s3 import GitHubWithBucket
@@ -116,14 +116,14 @@ def open_github(
 
 
 def _open_gitlab(
-    config: "Config", project: str, api_url: str, source: str, branch: str
+    settings: "Settings", project: str, api_url: str, source: str, branch: str
 ) -> "Service":
     from opboard.collect.gitlab import GitLab, connect
 
-    return GitLab(connect(api_url, note), project, branch or config.branch, source)
+    return GitLab(connect(api_url, note), project, branch or settings.branch, source)
 
 
-def _open_s3(_config: "Config", url: str) -> "Service":
+def _open_s3(_config: "Settings", url: str) -> "Service":
     from opboard.collect.s3 import Bucket
 
     return Bucket(url)
@@ -191,9 +191,9 @@ def _command(
         from opboard.collect.choice import Choice
         from opboard.settings import load_config
 
-        config = load_config(given.pop("config_file"))
+        settings = load_config(given.pop("config_file"))
         choice = Choice(**{k: given.pop(k) for k in signature(Choice).parameters if k in given})
         place = {k: given.pop(k) for k in signature(open_service).parameters if k in given}
-        act(open_service(config, **place), choice, config, **given)
+        act(open_service(settings, **place), choice, settings, **given)
 
     return command

@@ -12,7 +12,7 @@ from opboard.cli.services import add_services, data_branch_option, note
 if TYPE_CHECKING:
     from opboard.collect.choice import Choice
     from opboard.collect.model import Service
-    from opboard.settings import Config
+    from opboard.settings import Settings
 
 
 @click.group()
@@ -21,7 +21,11 @@ def sync() -> None:
 
 
 def _sync(
-    service: "Service", choice: "Choice", config: "Config", history_location: str, data_branch: str
+    service: "Service",
+    choice: "Choice",
+    settings: "Settings",
+    history_location: str,
+    data_branch: str,
 ) -> None:
     from opboard.publish import sync as publishing
     from opboard.publish.actions import harmless
@@ -29,7 +33,7 @@ def _sync(
     stored = publishing.sync(
         service,
         choice,
-        config,
+        settings,
         history_location=history_location,
         data_branch=data_branch,
         note=note,

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from opboard.collect.http import Api, RefusedError
 from opboard.collect.model import Artifact, CiJob, CiRun, GoneError, Outcome
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.records import RunInfo
 
 OUTCOMES: dict[str | None, Outcome] = {
@@ -114,7 +114,7 @@ class GitHub:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", self.repository):
-            raise ConfigError(f"A repository is written OWNER/NAME, not {self.repository!r}.")
+            raise SettingsError(f"A repository is written OWNER/NAME, not {self.repository!r}.")
         self.root = f"repos/{self.repository}"
 
     def run(self, run_id: str) -> CiRun:
@@ -129,7 +129,7 @@ class GitHub:
 
     def finished_runs(self) -> Iterator[CiRun]:
         if not self.workflow:
-            raise ConfigError("Name a run with --run, or a workflow's file with --workflow.")
+            raise SettingsError("Name a run with --run, or a workflow's file with --workflow.")
         branch = self.branch or self.api.get(self.root, _Repository).default_branch
         workflow = quote(PurePath(self.workflow).name, safe="")
         path = f"{self.root}/actions/workflows/{workflow}/runs"

@@ -12,7 +12,7 @@ import httpx
 import msgspec
 
 from opboard.collect.model import BrokenError, GoneError
-from opboard.errors import ConfigError, ServiceError
+from opboard.errors import ServiceError, SettingsError
 
 T = TypeVar("T")
 Params = Mapping[str, str | int]
@@ -73,11 +73,11 @@ class Api:
         try:
             self._url = httpx.URL(url.rstrip("/") + "/")
         except httpx.InvalidURL as error:
-            raise ConfigError(f"The API's address is not a URL: {error}") from None
+            raise SettingsError(f"The API's address is not a URL: {error}") from None
         if self._url.scheme not in {"http", "https"} or not self._url.host:
-            raise ConfigError("The API's address must start with https:// or http://.")
+            raise SettingsError("The API's address must start with https:// or http://.")
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
-            raise ConfigError("The token holds characters that no token has.")
+            raise SettingsError("The token holds characters that no token has.")
         self._headers, self._note, self._pace = headers, note, pace or Pace()
         self._client = httpx.Client(
             transport=transport,

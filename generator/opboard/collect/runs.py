@@ -11,7 +11,7 @@ from opboard.collect.choice import Choice, publishes
 from opboard.collect.downloads import Downloads
 from opboard.collect.gather import Gathering, latest_attempt, plan
 from opboard.collect.model import WHOLE_RUN, CiJob, CiRun, Service
-from opboard.errors import ConfigError, OutputError, ServiceError
+from opboard.errors import OutputError, ServiceError, SettingsError
 from opboard.progress import Progress, silent
 from opboard.records import MANIFEST_NAME, Facts
 
@@ -59,7 +59,9 @@ class Collector:
     def _runs(self) -> Iterator[CiRun]:
         run_id = self.choice.run_id
         if run_id != quote(run_id, safe="") or run_id.startswith("."):
-            raise ConfigError(f"{run_id!r} is no run id. Give the number that ends the run's URL.")
+            raise SettingsError(
+                f"{run_id!r} is no run id. Give the number that ends the run's URL."
+            )
         if run_id:
             yield self.service.run(run_id)
         if self.choice.new:

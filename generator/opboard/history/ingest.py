@@ -21,7 +21,7 @@ from opboard.read.reading import Reading
 from opboard.read.rows.cleaning import masked_run
 from opboard.read.rows.secrets import mask, mask_setting
 from opboard.records import Facts, Origin, Problem, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 
 UNNAMED = RunInfo()
 UNDECLARED = Origin(attempt=0)  # leaves the number to the CI service
@@ -43,7 +43,7 @@ class Ingested:
 def ingest(  # noqa: PLR0913 - all but three are optional
     inputs: Sequence[str],
     history_location: str,
-    config: Config,
+    settings: Settings,
     *,
     run: RunInfo = UNNAMED,
     origin: Origin = UNDECLARED,
@@ -86,7 +86,7 @@ def ingest(  # noqa: PLR0913 - all but three are optional
     stored = history.find(info.id)
     if info.time and not (run.time or found.id) and info.time == found.time:
         info = replace(info, time=_time_apart(reading.facts, info.id, history.runs()))
-    environment = reading.facts.environment | _named_variables(config, env)
+    environment = reading.facts.environment | _named_variables(settings, env)
     facts = replace(reading.facts, run=info, environment=environment)
     added = history.add(Reading(facts, reading.results), digest)
     kept = _differences(masked_run(run), stored.info) if stored and not added else ()
@@ -99,11 +99,11 @@ def _differences(given: RunInfo, stored: RunInfo) -> tuple[str, ...]:
     return tuple(name for name, value in fields if value and value != getattr(stored, name))
 
 
-def _named_variables(config: Config, env: Mapping[str, str]) -> dict[str, str]:
+def _named_variables(settings: Settings, env: Mapping[str, str]) -> dict[str, str]:
     # Masked with the name too, as some rules know a secret only by what stands before it.
     return {
         name: mask_setting(name, mask(f"{name}={env[name]}").removeprefix(f"{name}="))
-        for name in config.environment
+        for name in settings.environment
         if name in env
     }
 

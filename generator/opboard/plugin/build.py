@@ -6,41 +6,41 @@ from pathlib import Path
 
 from mkdocs.commands.build import build
 
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.plugin.plugin import OpboardPlugin
 from opboard.progress import Progress, silent
 from opboard.render.site.build.background import in_background
-from opboard.render.site.build.mkdocs_file import mkdocs_settings
+from opboard.render.site.build.mkdocs_file import load_mkdocs_config
 from opboard.render.site.build.output import replacing
 from opboard.render.site.build.sources import make_records
 from opboard.render.site.build.templates import compile_ahead
 from opboard.render.site.site import Site
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
 @contextmanager
-def warming_up(config: Config) -> Iterator[None]:
+def warming_up(settings: Settings) -> Iterator[None]:
     """Compile templates for `build_site` while the caller waits for polars."""
-    compiling = in_background(lambda: compile_ahead(Path(config.templates)))
+    compiling = in_background(lambda: compile_ahead(Path(settings.templates)))
     yield
     compiling.result()
 
 
 def build_site(site: Site, out: Path, progress: Progress = silent) -> list[str]:
     """Returns MkDocs's warnings, such as a broken link in a hand-written page."""
-    inputs = (Path(site.config.content), Path(site.config.templates))
+    inputs = (Path(site.settings.content), Path(site.settings.templates))
     with (
         replacing(out, inputs) as folder,
-        mkdocs_settings(site.config, folder) as (settings, warnings),
+        load_mkdocs_config(site.settings, folder) as (mkdocs_config, warnings),
     ):
-        plugin = settings.plugins.get("opboard")
+        plugin = mkdocs_config.plugins.get("opboard")
         if not isinstance(plugin, OpboardPlugin):
-            raise ConfigError("mkdocs.yml does not list opboard under plugins.")
-        plugin.given = site.config, make_records(site)
+            raise SettingsError("mkdocs.yml does not list opboard under plugins.")
+        plugin.given = site.settings, make_records(site)
         plugin.progress = progress
-        settings.plugins.on_startup(command="build", dirty=False)
+        mkdocs_config.plugins.on_startup(command="build", dirty=False)
         try:
-            build(settings)
+            build(mkdocs_config)
         finally:
-            settings.plugins.on_shutdown()
+            mkdocs_config.plugins.on_shutdown()
     return warnings

@@ -25,7 +25,7 @@ from opboard.render.site.build.sources import (
     write_files,
 )
 from opboard.render.site.build.templates import BUILT_IN
-from opboard.settings import Config
+from opboard.settings import Settings
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -44,7 +44,7 @@ class OpboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def __init__(self) -> None:
         # `opboard build` sets these two, in place of the options.
-        self.given: tuple[Config, Records] | None = None
+        self.given: tuple[Settings, Records] | None = None
         self.progress: Progress = silent
         self._project: Project | None = None
         self._dirty = False

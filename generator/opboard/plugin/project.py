@@ -7,7 +7,7 @@ from opboard.api.known_file import load_known
 from opboard.history import History, layout
 from opboard.render.site.build.sources import Records, make_records
 from opboard.render.site.site import load_site
-from opboard.settings import Config, load_config
+from opboard.settings import Settings, load_config
 
 
 @dataclass
@@ -19,22 +19,22 @@ class Project:
     config_file: str
     _loaded: tuple[object, Records] | None = field(default=None, init=False)
 
-    def load(self) -> tuple[Config, Records]:
-        config = self._config()
+    def load(self) -> tuple[Settings, Records]:
+        settings = self._settings()
         runs = History(self._location()).runs()
-        inputs = (config, load_known(config), runs)
+        inputs = (settings, load_known(settings), runs)
         if self._loaded is None or self._loaded[0] != inputs:
-            site = load_site(self._location(), config) if runs else None
+            site = load_site(self._location(), settings) if runs else None
             self._loaded = inputs, make_records(site)
-        return config, self._loaded[1]
+        return settings, self._loaded[1]
 
     def watched(self) -> list[Path]:
         """What to watch besides the content. Not the history's cache, which a build writes."""
-        config = self._config()
+        settings = self._settings()
         paths = [
             self.folder / self.config_file,
-            Path(config.templates),
-            Path(config.known_failures),
+            Path(settings.templates),
+            Path(settings.known_failures),
         ]
         if "://" not in self.history:
             runs = self.folder / self.history / layout.RUNS
@@ -45,11 +45,11 @@ class Project:
     def _location(self) -> str:
         return self.history if "://" in self.history else str(self.folder / self.history)
 
-    def _config(self) -> Config:
+    def _settings(self) -> Settings:
         path = self.folder / self.config_file
         if path.exists():
             return load_config(path)
-        return Config(
-            templates=str(self.folder / Config().templates),
-            known_failures=str(self.folder / Config().known_failures),
+        return Settings(
+            templates=str(self.folder / Settings().templates),
+            known_failures=str(self.folder / Settings().known_failures),
         )

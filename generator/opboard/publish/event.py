@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from opboard.collect.github import PullRequest
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 
 
 class _Run(msgspec.Struct):
@@ -23,4 +23,4 @@ def read_event() -> Event:
     try:
         return msgspec.json.decode(Path(path).read_bytes(), type=Event) if path else Event()
     except (OSError, msgspec.DecodeError) as error:
-        raise ConfigError(f"GITHUB_EVENT_PATH names no event: {error}") from error
+        raise SettingsError(f"GITHUB_EVENT_PATH names no event: {error}") from error

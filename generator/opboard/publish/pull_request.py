@@ -13,7 +13,7 @@ from opboard.api.gate import load_accounts
 from opboard.collect.choice import Choice
 from opboard.collect.github import GitHub, PullRequest
 from opboard.collect.http import RefusedError
-from opboard.errors import ConfigError, OutputError
+from opboard.errors import OutputError, SettingsError
 from opboard.history import History
 from opboard.progress import Progress
 from opboard.publish.actions import annotation
@@ -24,7 +24,7 @@ from opboard.publish.scope import in_common
 from opboard.publish.sync import Note, collect
 from opboard.render.github.markdown import clip, code
 from opboard.render.github.report import pull_request_report
-from opboard.settings import Config
+from opboard.settings import Settings
 
 ANNOTATIONS = 10  # GitHub shows no more of one level from one step
 
@@ -32,7 +32,7 @@ ANNOTATIONS = 10  # GitHub shows no more of one level from one step
 @dataclass(frozen=True, kw_only=True)
 class Reporter:
     github: GitHub
-    config: Config
+    settings: Settings
     history_location: str
     data_branch: str
     note: Note
@@ -43,7 +43,7 @@ class Reporter:
         event = read_event()
         run_id = choice.run_id or (str(event.workflow_run.id) if event.workflow_run else "")
         if not inputs and not run_id:
-            raise ConfigError("Give the reports as INPUT, or the run that made them with --run.")
+            raise SettingsError("Give the reports as INPUT, or the run that made them with --run.")
         if number:
             pulls = [self.github.api.get(f"{self.github.root}/pulls/{number}", PullRequest)]
         elif event.pull_request:
@@ -89,10 +89,10 @@ class Reporter:
 
     def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Accounts, str]:
         names = [inputs, base_name] if base_name else [inputs]
-        head, *bases = api.find_runs(names, self.history_location, self.config)
+        head, *bases = api.find_runs(names, self.history_location, self.settings)
         head, base, left_out = in_common(head, bases[0]) if bases else (head, None, [])
-        accounts = load_accounts(head, base, self.history_location, self.config)
-        report = pull_request_report(accounts, self.config)
+        accounts = load_accounts(head, base, self.history_location, self.settings)
+        report = pull_request_report(accounts, self.settings)
         # These fit in the margin that the report leaves.
         if left_out:
             listed = code(clip(", ".join(left_out), 90))

@@ -18,7 +18,7 @@ from opboard.read.files.manifest import load_manifest
 from opboard.read.files.walk import find_inputs
 from opboard.read.formats.detect import read_file
 from opboard.records import Facts, Problem
-from opboard.settings import Config
+from opboard.settings import Settings
 
 Note = Callable[[str], None]
 
@@ -48,7 +48,7 @@ def collect(  # noqa: PLR0913 - the last three are how it talks to its caller
 def sync(  # noqa: PLR0913
     service: Service,
     choice: Choice,
-    config: Config,
+    settings: Settings,
     *,
     history_location: str,
     data_branch: str,
@@ -68,7 +68,7 @@ def sync(  # noqa: PLR0913
             note=note,
             progress=progress,
         ):
-            ingested = ingest([str(folder)], history_location, config, progress=progress)
+            ingested = ingest([str(folder)], history_location, settings, progress=progress)
             if branch:
                 branch.push(f"Add run {ingested.info.id}")
             yield ingested

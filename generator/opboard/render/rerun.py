@@ -10,7 +10,7 @@ import polars as pl
 
 from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.analyse.node_ids import IS_WHOLE_SUITE, is_whole_suite, locate
-from opboard.settings import Config
+from opboard.settings import Settings
 
 _NATIVE = frozenset({".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".mm"})
 _TOKEN = re.compile(r"""(?<!\$)\{(\w+)\}|\\.|.""", re.DOTALL)
@@ -23,12 +23,12 @@ RERUN_GROUP = (
 )
 
 
-def rerun_command(test: Mapping[str, Any], config: Config) -> str:
+def rerun_command(test: Mapping[str, Any], settings: Settings) -> str:
     """The command for a row of `Run.tests`; empty for a test in a language that we cannot run."""
-    return quote(test["name"]).join(rerun_pieces(test, config))
+    return quote(test["name"]).join(rerun_pieces(test, settings))
 
 
-def rerun_pieces(test: Mapping[str, Any], config: Config) -> list[str]:
+def rerun_pieces(test: Mapping[str, Any], settings: Settings) -> list[str]:
     """The command, cut wherever the test's quoted name goes."""
     file, classes = locate(test)
     node = [quote(file)] if is_whole_suite(test) else [quote("::".join([file, *classes, ""])), ""]
@@ -42,12 +42,14 @@ def rerun_pieces(test: Mapping[str, Any], config: Config) -> list[str]:
         "node_id": node,
         "stem": [quote(PurePosixPath(file).stem)],
     }
-    return _fill(_template(test, config) or _default_template(test, file), values)
+    return _fill(_template(test, settings) or _default_template(test, file), values)
 
 
-def _template(test: Mapping[str, Any], config: Config) -> str:
+def _template(test: Mapping[str, Any], settings: Settings) -> str:
     """The user's template for the test's backend, on one line."""
-    templates = config.rerun if isinstance(config.rerun, dict) else {DEFAULT_BACKEND: config.rerun}
+    templates = (
+        settings.rerun if isinstance(settings.rerun, dict) else {DEFAULT_BACKEND: settings.rerun}
+    )
     templates = {backend.lower(): template for backend, template in templates.items()}
     template = templates.get(test["backend"].lower()) or templates.get(DEFAULT_BACKEND, "")
     continued = re.sub(r"(?:\s*\\|(?<=[&|;]))\s*\n\s*", " ", template.strip())

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 
 WORKFLOWS = ".github/workflows"
 
@@ -43,7 +43,7 @@ def test_workflow(root: Path, chosen: str) -> Workflow:
         name = Path(chosen).name
         if name not in texts:
             there = ", ".join(texts) or "none"
-            raise ConfigError(f"There is no {WORKFLOWS}/{name}. The workflows are: {there}.")
+            raise SettingsError(f"There is no {WORKFLOWS}/{name}. The workflows are: {there}.")
         return _workflow(name, texts[name])
     candidates = [
         name
@@ -89,7 +89,7 @@ def _parse(file: str, text: str) -> dict[str, Any]:
         content = yaml.load(text, yaml.BaseLoader)  # noqa: S506 - it builds only strings
     except yaml.YAMLError as error:
         reason = " ".join(str(error).split())
-        raise ConfigError(f"{WORKFLOWS}/{file} is not valid YAML: {reason}") from error
+        raise SettingsError(f"{WORKFLOWS}/{file} is not valid YAML: {reason}") from error
     return content if isinstance(content, dict) else {}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jinja2
 
-from opboard.errors import ConfigError, OutputError
+from opboard.errors import OutputError, SettingsError
 from opboard.scaffold import install, repository
 from opboard.scaffold.repository import WORKFLOWS, Workflow
 
@@ -81,9 +81,13 @@ def set_up(folder: Path, ci: str, *, workflow: str, bucket: str, requirement: st
 
 def _check(bucket: str, requirement: str) -> None:
     if bucket and not re.fullmatch(r"s3://[\w.-]+(/[^\s$]*)?", bucket):
-        raise ConfigError("--history takes s3://BUCKET/PREFIX. Leave it out to use a data branch.")
+        raise SettingsError(
+            "--history takes s3://BUCKET/PREFIX. Leave it out to use a data branch."
+        )
     if re.search(r"https?://[^/\s]*@", requirement):
-        raise ConfigError("--install holds credentials, which would be committed. Leave them out.")
+        raise SettingsError(
+            "--install holds credentials, which would be committed. Leave them out."
+        )
 
 
 def _github_files(tests: Workflow, **values: object) -> dict[str, str]:

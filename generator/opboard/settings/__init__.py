@@ -1,6 +1,6 @@
 """The settings of `opboard.yml`."""
 
 from opboard.settings.load import load_config
-from opboard.settings.schema import Config
+from opboard.settings.schema import Settings
 
-__all__ = ["Config", "load_config"]
+__all__ = ["Settings", "load_config"]

@@ -4,17 +4,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from opboard.settings.schema import PATH_KEYS, Config
+from opboard.settings.schema import PATH_KEYS, Settings
 from opboard.settings.yaml_file import load_yaml
 
 _NAMES = ("opboard.yml", "opboard.yaml")
 
 
-def load_config(path: Path | None = None) -> Config:
+def load_config(path: Path | None = None) -> Settings:
     """The settings in `path`, else in `./opboard.yml`, else the defaults."""
     path = path or next(filter(Path.exists, map(Path, _NAMES)), None)
     if path is None:
-        return Config()
-    config = load_yaml(path, Config)
-    paths = {key: str(path.parent / getattr(config, key)) for key in PATH_KEYS}
-    return replace(config, **paths)
+        return Settings()
+    settings = load_yaml(path, Settings)
+    paths = {key: str(path.parent / getattr(settings, key)) for key in PATH_KEYS}
+    return replace(settings, **paths)

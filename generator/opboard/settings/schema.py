@@ -54,7 +54,7 @@ class CauseRule(Section, frozen=True):
     kind: CauseKind = "other"
 
 
-class Config(Section, frozen=True):
+class Settings(Section, frozen=True):
     title: str = "Test status"
     site_url: Annotated[str, link()] = ""
     branch: str = ""  # the branch that the site follows; by default, found from the history

@@ -24,7 +24,7 @@ from msgspec import inspect
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.constructor import SafeConstructor
 
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.settings.times import parse_date
 
 T = TypeVar("T")
@@ -51,12 +51,12 @@ def read_text(path: Path | None) -> str:
         with path.open("rb") if path else sys.stdin.buffer as file:
             data = file.read(_LARGEST_FILE + 1)
         if len(data) > _LARGEST_FILE:
-            raise ConfigError(f"{name} is larger than {_LARGEST_FILE >> 20} MB.")
+            raise SettingsError(f"{name} is larger than {_LARGEST_FILE >> 20} MB.")
         return data.decode(json.detect_encoding(data))
     except OSError as error:
-        raise ConfigError(f"Cannot read {name}: {error.strerror}") from error
+        raise SettingsError(f"Cannot read {name}: {error.strerror}") from error
     except UnicodeError as error:
-        raise ConfigError(f"{name} is not UTF-8 text.") from error
+        raise SettingsError(f"{name} is not UTF-8 text.") from error
 
 
 def load_yaml(path: Path, wanted: type[T], name: str = "The file") -> T:
@@ -66,13 +66,13 @@ def load_yaml(path: Path, wanted: type[T], name: str = "The file") -> T:
         root = yaml.compose(text, yaml.SafeLoader) or _NOTHING
         return cast("T", _Reader().value(root, inspect.type_info(wanted), name))
     except _MistakeError as error:
-        raise ConfigError(f"{path}, line {error.line}: {error}") from error
+        raise SettingsError(f"{path}, line {error.line}: {error}") from error
     except yaml.MarkedYAMLError as error:
-        raise ConfigError(f"{path}, {_explain(error)}") from error
+        raise SettingsError(f"{path}, {_explain(error)}") from error
     except yaml.YAMLError as error:
-        raise ConfigError(f"{path} is not plain text: {str(error).splitlines()[0]}") from error
+        raise SettingsError(f"{path} is not plain text: {str(error).splitlines()[0]}") from error
     except RecursionError as error:
-        raise ConfigError(f"{path} is nested too deeply.") from error
+        raise SettingsError(f"{path} is nested too deeply.") from error
 
 
 def _explain(error: yaml.MarkedYAMLError) -> str:

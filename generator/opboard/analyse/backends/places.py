@@ -20,7 +20,7 @@ from opboard.analyse.backends.path_names import (
     Segment,
     fold,
 )
-from opboard.settings.schema import Config, Named
+from opboard.settings.schema import Named, Settings
 
 # The names that can be a backend, by kind and by whether they tell runs apart, the best first.
 _PREFERENCE = (
@@ -54,10 +54,10 @@ class _Match(NamedTuple):
 
 
 def place_sources(
-    paths: Collection[str], known: frozenset[str], config: Config
+    paths: Collection[str], known: frozenset[str], settings: Settings
 ) -> dict[str, Place]:
     """The place of each of one run's paths. `known` is all the telling names of the history."""
-    lexicon = _lexicon(config, known)
+    lexicon = _lexicon(settings, known)
     telling = frozenset(map(fold, known))
     read = {path: lexicon.read(path) for path in paths}
     names = {path: tuple(segment.names for segment in read[path]) for path in paths}
@@ -69,8 +69,8 @@ def place_sources(
             *_name_run(
                 names[path],
                 telling,
-                _declared(path, config.backends),
-                _declared(path, config.configs),
+                _declared(path, settings.backends),
+                _declared(path, settings.configs),
             ),
             *_shard(read[path]),
         )
@@ -78,9 +78,9 @@ def place_sources(
     }
 
 
-def needs_evidence(paths: Collection[str], config: Config) -> bool:
+def needs_evidence(paths: Collection[str], settings: Settings) -> bool:
     """Whether it is worth reading a run's results to find its telling names."""
-    lexicon = _lexicon(config, frozenset())
+    lexicon = _lexicon(settings, frozenset())
     tops = _top_folders(paths)
     # On a night when `ops-eager/` is alone, only its history shows that it is no title.
     if len(tops) > 1 and any(_is_title(top, lexicon, frozenset()) for top in tops):
@@ -99,9 +99,9 @@ def needs_evidence(paths: Collection[str], config: Config) -> bool:
     return any(len(names) > 1 or names[0].kind in {"word", "setting"} for names in runs if names)
 
 
-def _lexicon(config: Config, known: frozenset[str]) -> Lexicon:
-    variants = tuple(named.name for named in config.configs)
-    return _cached_lexicon(known, variants, config.backend_names())
+def _lexicon(settings: Settings, known: frozenset[str]) -> Lexicon:
+    variants = tuple(named.name for named in settings.configs)
+    return _cached_lexicon(known, variants, settings.backend_names())
 
 
 @lru_cache(maxsize=8)

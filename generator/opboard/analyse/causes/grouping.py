@@ -11,7 +11,7 @@ from opboard.analyse.causes.ops import mask_own_op
 from opboard.analyse.causes.patterns import any_of
 from opboard.analyse.causes.unwrap import unwrap
 from opboard.analyse.model import Cause
-from opboard.settings import Config
+from opboard.settings import Settings
 
 NO_MESSAGE = Cause(id="no-message", title="The report gives no message", kind="other")
 
@@ -29,7 +29,7 @@ _BARE_CHECK = any_of(
 )
 
 
-def find_causes(failures: pl.DataFrame, config: Config) -> tuple[pl.Series, dict[str, Cause]]:
+def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, dict[str, Cause]]:
     """The cause id of each row, and the causes with the most failures first."""
     if failures.is_empty():
         return pl.Series("cause", [], pl.String), {}
@@ -39,7 +39,7 @@ def find_causes(failures: pl.DataFrame, config: Config) -> tuple[pl.Series, dict
     )
     title = pl.col("title")
     rows = _by_place(_by_words(failures.hstack(unwrap(failures))))
-    rows = _by_rules(_per_distinct(rows, "title", sticky=sounds_sticky(title)), config)
+    rows = _by_rules(_per_distinct(rows, "title", sticky=sounds_sticky(title)), settings)
     # Of a cause's titles, one that masks the op or names the error's type beats a common one.
     merits = title.str.contains("<op>", literal=True), title.str.contains(r"^\w+: "), "len", title
     groups = (
@@ -117,15 +117,15 @@ def _quoted(statement: str) -> str:
     return f"{statement[:100]} …" if goes_on else statement
 
 
-def _by_rules(rows: pl.DataFrame, config: Config) -> pl.DataFrame:
+def _by_rules(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Let the first of the user's rules that matches stand in place of ours."""
     rows = rows.with_columns(kind=pl.lit(None, pl.String))
-    if not config.causes:
+    if not settings.causes:
         return rows
     # The message may be a mere wrapper, with the real error in the trace.
     text = pl.concat_str("message", "headline", separator="\n", ignore_nulls=True)
     texts = rows.select(text.unique()).to_series().to_list()
-    for rule in reversed(config.causes):
+    for rule in reversed(settings.causes):
         pattern = re.compile(rule.match, re.MULTILINE)
         matches = pl.when(text.is_in(list(filter(pattern.search, texts))))
         title = rule.title or rule.match

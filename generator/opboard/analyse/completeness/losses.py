@@ -15,7 +15,7 @@ from opboard.analyse.model import DEFAULT_BACKEND, OWN_CLASS, Run
 from opboard.analyse.run.same_names import stem
 from opboard.analyse.timeline.letters import LOSS_MEMORY
 from opboard.records import FAILING, PASSING, Origin, Problem
-from opboard.settings import Config
+from opboard.settings import Settings
 
 # Tests come and go. When this many vanish, and this share of their backend, something stopped.
 MASS = 10
@@ -46,12 +46,16 @@ class Group(NamedTuple):
     shard: int | None
 
 
-def find_losses(present: pl.DataFrame, absent: pl.DataFrame, head: Run, config: Config) -> Losses:
+def find_losses(
+    present: pl.DataFrame, absent: pl.DataFrame, head: Run, settings: Settings
+) -> Losses:
     """`present` and `absent` are what `baseline.pair` gives for `head`."""
     problems = (*head.problems, *_left_behind(present), *_idle_backends(present))
     absent = absent.filter((pl.col("age") == 0) | (pl.col("lost") & (pl.col("age") < LOSS_MEMORY)))
-    if config.expected.backends:
-        absent = absent.filter(pl.col("backend").is_in([*config.expected.backends, *head.backends]))
+    if settings.expected.backends:
+        absent = absent.filter(
+            pl.col("backend").is_in([*settings.expected.backends, *head.backends])
+        )
     if absent.is_empty():
         return Losses(problems, absent["key"], absent)
 

@@ -14,7 +14,7 @@ from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.same_names import stem
 from opboard.analyse.wording import listing
 from opboard.records import Facts, Origin, Problem, Source
-from opboard.settings import Config
+from opboard.settings import Settings
 
 # Past this many, the numbers are ids or dates rather than a count of shards.
 MOST_SHARDS = 4096
@@ -100,10 +100,10 @@ def once_each(problems: Sequence[Problem]) -> list[Problem]:
     return list(distinct.values())
 
 
-def absent_backends(backends: Sequence[str], config: Config) -> Iterator[Problem]:
-    shards = config.expected.shards
+def absent_backends(backends: Sequence[str], settings: Settings) -> Iterator[Problem]:
+    shards = settings.expected.shards
     with_shards = [name for name in shards if shards[name]] if isinstance(shards, dict) else []
-    for name in dict.fromkeys([*config.expected.backends, *with_shards]):
+    for name in dict.fromkeys([*settings.expected.backends, *with_shards]):
         if name not in backends:
             yield lost_backend(name)
 
@@ -118,7 +118,7 @@ def lost_backend(name: str) -> Problem:
 
 
 def absent_shards(
-    sources: Sequence[Source], problems: Sequence[Problem], config: Config
+    sources: Sequence[Source], problems: Sequence[Problem], settings: Settings
 ) -> Iterator[Problem]:
     """Shards that are expected, announced by "N of M", or skipped in the numbering."""
     groups: dict[tuple[str, str, int | None], set[int]] = defaultdict(set)
@@ -126,7 +126,7 @@ def absent_shards(
         if origin.shard is not None:
             groups[origin.backend, origin.config, origin.shards].add(origin.shard)
     every = [number for numbers in groups.values() for number in numbers]
-    if len(groups) > 1 and len(every) == len(set(every)) and not config.expected.shards:
+    if len(groups) > 1 and len(every) == len(set(every)) and not settings.expected.shards:
         # No number occurs twice, so the backends share one series.
         groups = {("", "", max((key[2] or 0 for key in groups), default=0)): set(every)}
     # A shard that a problem tells of needs no second one, even if its job names no backend.
@@ -137,7 +137,7 @@ def absent_shards(
     from_zero = [numbers for numbers in groups.values() if 0 in numbers]
 
     for (backend, configuration, announced), numbers in groups.items():
-        wanted = config.expected.shards
+        wanted = settings.expected.shards
         total = (wanted.get(backend) if isinstance(wanted, dict) else wanted) or announced
         first = 0 if from_zero and {n - 1 for n in numbers} not in from_zero else 1
         if total:
@@ -168,9 +168,9 @@ def of_owner(origin: Origin) -> str:
     return f" of {' '.join(names)}" if names else ""
 
 
-def too_few_files(tests: pl.DataFrame, config: Config) -> Iterator[Problem]:
+def too_few_files(tests: pl.DataFrame, settings: Settings) -> Iterator[Problem]:
     """Where shards are expected but carry no numbers, count the files."""
-    wanted = config.expected.shards
+    wanted = settings.expected.shards
     if not wanted:
         return
     unnumbered = tests.filter(pl.col("shard").is_null().all().over("backend"))

@@ -17,7 +17,7 @@ from opboard.analyse.timeline.compare import compare, with_losses
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.read.naming import module_of_file
 from opboard.records import Job, Problem
-from opboard.settings import Config
+from opboard.settings import Settings
 
 # A failure is new unless it is one of the others; where several hold, known comes first.
 Account = Literal["new", "base", "flaky", "known"]
@@ -90,11 +90,11 @@ class Accounts:
 def account(  # noqa: PLR0913 - each is one source of excuses
     head: Run,
     base: Run | None,
-    config: Config,
+    settings: Settings,
     *,
     today: date,
     known: Sequence[Entry] = (),
-    ledger: pl.DataFrame | None = None,
+    timeline: pl.DataFrame | None = None,
     allowance: Allowance = NO_ALLOWANCE,
     is_nightly: bool = False,
 ) -> Accounts:
@@ -102,14 +102,14 @@ def account(  # noqa: PLR0913 - each is one source of excuses
     deselecting = [entry for entry in known if entry.deselected]
     current = [entry for entry in deselecting if not entry.is_expired(today)]
     comparison, past = None, None
-    if ledger is not None and (is_nightly or not base):
-        past = _without_deselected(ledger, head, current)
+    if timeline is not None and (is_nightly or not base):
+        past = _without_deselected(timeline, head, current)
     if base:
         kept = replace(base, tests=_without_deselected(base.tests, head, current))
-        comparison = compare(kept, head, config, past)
+        comparison = compare(kept, head, settings, past)
         head = comparison.head
     elif past is not None:
-        head = with_losses(head, past, config)
+        head = with_losses(head, past, settings)
 
     allowed = set(map(module_of_file, allowance.suites))
     excused = [p for p in head.problems if p.suite and module_of_file(p.suite) in allowed]
@@ -122,7 +122,7 @@ def account(  # noqa: PLR0913 - each is one source of excuses
     return Accounts(
         head=head,
         comparison=comparison,
-        failures=_with_notes(_classify(failures, head, before, ledger), known, today),
+        failures=_with_notes(_classify(failures, head, before, timeline), known, today),
         new_jobs=tuple(job for job in jobs if not _failed_alike(job, head, base)),
         base_jobs=tuple(job for job in jobs if _failed_alike(job, head, base)),
         problems=tuple(problem for problem in head.problems if problem not in excused),
@@ -144,11 +144,11 @@ def _troubles(base: pl.DataFrame) -> pl.DataFrame:
 
 
 def _classify(
-    failures: pl.DataFrame, head: Run, before: pl.DataFrame, ledger: pl.DataFrame | None
+    failures: pl.DataFrame, head: Run, before: pl.DataFrame, timeline: pl.DataFrame | None
 ) -> pl.DataFrame:
     flaky = pl.DataFrame(schema={"key": failures["key"].dtype, "causes": pl.List(pl.String)})
-    if ledger is not None:
-        flaky = rank_flaky(ledger.join(failures, on="key", how="semi")).select(
+    if timeline is not None:
+        flaky = rank_flaky(timeline.join(failures, on="key", how="semi")).select(
             "key", pl.col("causes").str.extract_all(r"\S+")
         )
 

@@ -16,7 +16,7 @@ from opboard.analyse.ids.grammars import (
 from opboard.analyse.ids.parts import PARTS, without_test
 from opboard.analyse.ids.spellings import op_spellings
 from opboard.analyse.ids.vocabulary import Vocabulary
-from opboard.settings.schema import Config
+from opboard.settings.schema import Settings
 
 __all__ = ["dtype_column", "dtype_families", "dtype_order", "op_spellings", "split_ids"]
 
@@ -37,12 +37,12 @@ _DEVICE_SUITE = r"[CG](?:PU|pu)(?:Tests?)?$|Device|Backend"
 _MANY = 8
 
 
-def split_ids(tests: pl.DataFrame, config: Config) -> pl.DataFrame:
+def split_ids(tests: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Add the columns `PARTS` to distinct rows of `suite`, `classname` and `name`.
 
     Names that no list has are learnt from the other ids, so pass a whole run where possible.
     """
-    vocabulary = Vocabulary(config)
+    vocabulary = Vocabulary(settings)
     left = tests.select(pl.col("suite", "classname", "name").cast(pl.String).fill_null(""))
     left = left.with_row_index("row")
     found = [pl.DataFrame(schema={"row": pl.UInt32} | dict.fromkeys(PARTS, pl.String))]
@@ -75,7 +75,7 @@ def _without_loose_devices(
     )
     with_device = ids.filter(device.is_not_null())
     is_usual = with_device.height >= max(_MANY, ids.height / 2)
-    if is_usual or vocabulary.config.id_patterns or with_device.select(is_plain.any()).item():
+    if is_usual or vocabulary.settings.id_patterns or with_device.select(is_plain.any()).item():
         return parts
     function = without_test(pl.col("name")).str.replace(r"\[.*", "")
     check = pl.when(device.is_null()).then("check").otherwise(function)

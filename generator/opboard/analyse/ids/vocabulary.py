@@ -7,7 +7,7 @@ from importlib.resources import files
 import polars as pl
 
 from opboard.analyse.backends.path_names import DEVICES
-from opboard.settings.schema import Config
+from opboard.settings.schema import Settings
 
 _SEPARATORS = r"[_. ]"
 
@@ -68,11 +68,11 @@ def reads_as_op(name: str) -> bool:
 class Vocabulary:
     """Each list is loaded when a grammar first asks for it."""
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
-        self.own_ops = frozenset(op.replace(".", "_") for op in config.ops if op)
-        self.device_aliases = {name.lower(): alias for name, alias in config.devices.items()}
-        aliases = map(str.lower, config.devices.values())
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.own_ops = frozenset(op.replace(".", "_") for op in settings.ops if op)
+        self.device_aliases = {name.lower(): alias for name, alias in settings.devices.items()}
+        aliases = map(str.lower, settings.devices.values())
         self.own_devices = frozenset({*self.device_aliases, *aliases})
         self.devices = self.own_devices.union(DEVICES)
 

@@ -12,9 +12,9 @@ from opboard.analyse.known.matching import match, match_results, taken_apart
 from opboard.analyse.known.staleness import split
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.wording import listing
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.read.naming import module_of_file
-from opboard.settings import Config
+from opboard.settings import Settings
 
 ID = ("suite", "classname", "name")
 COLUMNS = (*ID, "backend", "config", "file", "check", "op", "device", "dtype", "dtype_column")
@@ -33,7 +33,7 @@ class Skips:
 
 
 def find_skips(
-    entries: Sequence[Entry], seen: Sequence[pl.DataFrame], config: Config, backend: str = ""
+    entries: Sequence[Entry], seen: Sequence[pl.DataFrame], settings: Settings, backend: str = ""
 ) -> Skips:
     """`seen` holds tables of tests: a run's first, then any that remember deselected ones."""
     nothing = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String) | _RESULT)
@@ -59,7 +59,7 @@ def find_skips(
     pairs = pairs.unique("row", keep="first", maintain_order=True)
     reasons = pl.Series("reason", [entry.why() for entry in entries], pl.String)
     covered = tests[pairs["row"]].with_columns(reasons.gather(pairs["entry"]))
-    named = pl.concat([covered, _unseen(entries, tests, config)], how="diagonal")
+    named = pl.concat([covered, _unseen(entries, tests, settings)], how="diagonal")
     return Skips(
         tests=named.unique(ID, keep="first", maintain_order=True).sort(ID),
         spared=spared.join(named, on=ID, how="anti").unique(ID).sort(ID),
@@ -81,7 +81,7 @@ def _is_expression(entry: Entry) -> bool:
 def _of_backend(tests: pl.DataFrame, entries: Sequence[Entry], backend: str) -> pl.DataFrame:
     names = {*tests["backend"], *(name for entry in entries for name in entry.backend)}
     if names and backend.lower() not in map(str.lower, names):
-        raise ConfigError(f"There is no backend {backend}, only {listing(sorted(names), 20)}.")
+        raise SettingsError(f"There is no backend {backend}, only {listing(sorted(names), 20)}.")
     return tests.filter(pl.col("backend").str.to_lowercase() == backend.lower())
 
 
@@ -89,13 +89,13 @@ def _refuse_mixed_backends(covered: pl.DataFrame, spared: pl.DataFrame) -> None:
     clashes = covered.join(spared, on=ID).filter(pl.col("backend") != pl.col("backend_right"))
     if clashes.height:
         names = listing(sorted(set(covered["backend"])), 20)
-        raise ConfigError(
+        raise SettingsError(
             "Backends that share test ids have different known failures, so one list would skip "
             f"too much. Choose one with --for-backend: {names}."
         )
 
 
-def _unseen(entries: Sequence[Entry], tests: pl.DataFrame, config: Config) -> pl.DataFrame:
+def _unseen(entries: Sequence[Entry], tests: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Tests that entries name in full but no table has, as when they are already deselected."""
     items = [item for entry in entries for item in split(entry).values() if item.exact_names()]
     items = [part for item in items for part in [*taken_apart(item)] or [item]]
@@ -114,4 +114,4 @@ def _unseen(entries: Sequence[Entry], tests: pl.DataFrame, config: Config) -> pl
         for classname in item.classname or [""]
     ]
     unseen = pl.DataFrame(rows, dict.fromkeys((*ID, "file", "reason"), pl.String), orient="row")
-    return split_ids(unseen.unique(ID, maintain_order=True), config) if rows else unseen
+    return split_ids(unseen.unique(ID, maintain_order=True), settings) if rows else unseen

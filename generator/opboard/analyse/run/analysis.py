@@ -15,17 +15,17 @@ from opboard.analyse.run.assembly import TEST, Assembly
 from opboard.analyse.run.fallout import find_fallout
 from opboard.read.reading import Reading
 from opboard.records import FAILING, Job, Problem, RunInfo
-from opboard.settings import Config
+from opboard.settings import Settings
 
 CAUSE_INPUT = ("message", "trace", "classname", "name", "op", "dtype")
 
 
-def analyse_run(info: RunInfo, parts: Assembly, config: Config) -> Run:
+def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
     """The run, its tests not yet sorted."""
     facts, places, rows = parts.facts, parts.places, parts.rows
-    tests, causes = _with_causes(parts.tests, config)
+    tests, causes = _with_causes(parts.tests, settings)
 
-    backends = order_backends(tests["backend"].unique(), config)
+    backends = order_backends(tests["backend"].unique(), settings)
     if len(backends) == 1:  # it may come from the ids, which a path knows nothing of
         places = {path: p._replace(backend=p.backend or backends[0]) for path, p in places.items()}
     sources = [
@@ -37,16 +37,16 @@ def analyse_run(info: RunInfo, parts: Assembly, config: Config) -> Run:
         for problem in facts.problems
     ]
     problems += [
-        *within_run.absent_backends(backends, config),
-        *within_run.absent_shards(sources, problems, config),
-        *within_run.too_few_files(tests, config),
+        *within_run.absent_backends(backends, settings),
+        *within_run.absent_shards(sources, problems, settings),
+        *within_run.too_few_files(tests, settings),
     ]
     if tests.is_empty() and not problems:
         problems.append(Problem(kind="lost", message="The run names no test.", source=info.id))
 
     problems = within_run.once_each(within_run.with_backends_of_their_tests(problems, rows))
     tests, fallouts = find_fallout(tests, causes, problems)
-    job_causes, causes_of_jobs = _job_causes(facts.jobs, config)
+    job_causes, causes_of_jobs = _job_causes(facts.jobs, settings)
     causes = causes_of_jobs | causes if causes_of_jobs else causes
     failures = pl.concat([tests["cause"], pl.Series(list(job_causes.values()), dtype=pl.String)])
     cause_sizes = dict(largest_first(failures).iter_rows())
@@ -67,34 +67,36 @@ def analyse_run(info: RunInfo, parts: Assembly, config: Config) -> Run:
     )
 
 
-def names_that_tell(readings: Sequence[Reading], config: Config) -> frozenset[str]:
+def names_that_tell(readings: Sequence[Reading], settings: Settings) -> frozenset[str]:
     """The names in one run's paths that tell apart runs of the same tests."""
-    if not needs_evidence({s.path for reading in readings for s in reading.facts.sources}, config):
+    if not needs_evidence(
+        {s.path for reading in readings for s in reading.facts.sources}, settings
+    ):
         return frozenset()
     tests = [reading.results.select("source", test=TEST) for reading in readings]
     return telling_names(pl.concat(tests))
 
 
-def order_backends(names: Iterable[str], config: Config) -> tuple[str, ...]:
+def order_backends(names: Iterable[str], settings: Settings) -> tuple[str, ...]:
     """Those that the settings list, in that order, then the others by name."""
-    rank = {backend.name: index for index, backend in enumerate(config.backends)}
+    rank = {backend.name: index for index, backend in enumerate(settings.backends)}
     return tuple(sorted(names, key=lambda name: (rank.get(name, len(rank)), name)))
 
 
-def _with_causes(tests: pl.DataFrame, config: Config) -> tuple[pl.DataFrame, dict[str, Cause]]:
+def _with_causes(tests: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, dict[str, Cause]]:
     retried = pl.col("flaky") & pl.any_horizontal(pl.col("message", "trace").is_not_null())
     rows = tests.select(IS_FAILING | retried).to_series().arg_true()
-    found, causes = find_causes(tests.select(CAUSE_INPUT)[rows], config)
+    found, causes = find_causes(tests.select(CAUSE_INPUT)[rows], settings)
     column = pl.Series(dtype=pl.String).extend_constant(None, tests.height).scatter(rows, found)
     return tests.with_columns(
         cause=pl.when(IS_FAILING).then(column), retried_cause=pl.when("flaky").then(column)
     ), causes
 
 
-def _job_causes(jobs: Sequence[Job], config: Config) -> tuple[dict[str, str], dict[str, Cause]]:
+def _job_causes(jobs: Sequence[Job], settings: Settings) -> tuple[dict[str, str], dict[str, Cause]]:
     failed = [job for job in jobs if job.status in FAILING and job.message]
     if not failed:
         return {}, {}
     rows = [{"message": job.message} for job in failed]
-    found, causes = find_causes(pl.DataFrame(rows, dict.fromkeys(CAUSE_INPUT, pl.String)), config)
+    found, causes = find_causes(pl.DataFrame(rows, dict.fromkeys(CAUSE_INPUT, pl.String)), settings)
     return {job.name: cause for job, cause in zip(failed, found, strict=True)}, causes

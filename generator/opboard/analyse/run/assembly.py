@@ -18,7 +18,7 @@ from opboard.read.formats.environment import join_environments
 from opboard.read.reading import RESULTS, Reading
 from opboard.read.rows.retries import merge_attempts
 from opboard.records import FAILING, Facts, Problem, Source
-from opboard.settings import Config
+from opboard.settings import Settings
 
 ID = ("suite", "classname", "name")
 # Readers differ in whether the class carries its module, and in where the module ends.
@@ -57,18 +57,18 @@ class Assembly(NamedTuple):
 
 def assemble(
     readings: Sequence[Reading],
-    config: Config,
+    settings: Settings,
     backend_names: frozenset[str],
     earlier_ids: pl.DataFrame | None = None,
 ) -> Assembly:
     readings, old_paths = name_apart(readings)
     facts = _join_facts([reading.facts for reading in readings])
-    places = place_sources(sorted(set(old_paths.values())), backend_names, config)
+    places = place_sources(sorted(set(old_paths.values())), backend_names, settings)
     places = {path: places[old] for path, old in old_paths.items()}
 
     rows = _gather_rows(readings, places)
-    ids = _split_distinct_ids(rows, config, earlier_ids)
-    rows = match_logs_to_reports(_identify(rows, ids, config))
+    ids = _split_distinct_ids(rows, settings, earlier_ids)
+    rows = match_logs_to_reports(_identify(rows, ids, settings))
     superseded = {p for p in within_run.superseded_problems(facts) if is_mended(p, places, rows)}
     covered = within_run.logs_covered_by_reports(facts, rows)
     facts = replace(
@@ -149,13 +149,13 @@ def _is_constant(column: pl.Series) -> bool:
 
 
 def _split_distinct_ids(
-    rows: pl.DataFrame, config: Config, earlier: pl.DataFrame | None
+    rows: pl.DataFrame, settings: Settings, earlier: pl.DataFrame | None
 ) -> pl.DataFrame:
     """The parts of each id. `earlier`, a previous answer, is reused while it covers them all."""
     if earlier is not None and rows["raw_id"].is_in(earlier["raw_id"].implode()).all():
         return earlier
     distinct = rows.select("raw_id", *ID).unique("raw_id").sort(ID)
-    parts = split_ids(distinct.select(ID), config)
+    parts = split_ids(distinct.select(ID), settings)
     return parts.select(
         distinct["raw_id"],
         TEST.alias("test"),
@@ -168,7 +168,7 @@ def _split_distinct_ids(
     )
 
 
-def _identify(rows: pl.DataFrame, ids: pl.DataFrame, config: Config) -> pl.DataFrame:
+def _identify(rows: pl.DataFrame, ids: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Give each row its op, dtype, backend, configuration and key."""
     stated = pl.coalesce("declared_backend", "backend", "executor", "path_backend")
     rows = _beside(rows, ids, _find(rows["raw_id"], ids)).with_columns(
@@ -178,16 +178,16 @@ def _identify(rows: pl.DataFrame, ids: pl.DataFrame, config: Config) -> pl.DataF
         backend=pl.coalesce(stated, "device", pl.lit(DEFAULT_BACKEND)),
         backend_is_fallback=stated.is_null(),
     )
-    rows = rows.with_columns(_as_listed(rows["backend"], config))
+    rows = rows.with_columns(_as_listed(rows["backend"], settings))
     rows = rows.with_columns(
         config=pl.coalesce("config", "path_config", _overruled_path_name(rows), pl.lit(""))
     )
     return rows.with_columns(key=rows.select("test", "backend", "config").hash_rows())
 
 
-def _as_listed(backends: pl.Series, config: Config) -> pl.Series:
+def _as_listed(backends: pl.Series, settings: Settings) -> pl.Series:
     """In the letter case that the settings give them."""
-    listed = config.backend_names()
+    listed = settings.backend_names()
     spelled = {name.casefold(): name for name in listed}
     others = set(backends.unique() if listed else ()).difference(listed)
     renamed = {name: spelled[name.casefold()] for name in others if name.casefold() in spelled}

@@ -11,46 +11,48 @@ from opboard.analyse.model import IDENTITY, Comparison, Run
 from opboard.analyse.timeline.baseline import DESCRIPTION, Baseline, baseline_of, pair
 from opboard.analyse.timeline.changes import changed, environment_changes, rate_move
 from opboard.records import PASSING
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
-def compare(base: Run, head: Run, config: Config, ledger: pl.DataFrame | None = None) -> Comparison:
+def compare(
+    base: Run, head: Run, settings: Settings, timeline: pl.DataFrame | None = None
+) -> Comparison:
     """Two runs as they stand. What went wrong in both alike is no finding.
 
-    The `ledger` of the runs before `head` shows what it has lost along with its base.
+    The `timeline` of the runs before `head` shows what it has lost along with its base.
     """
     baseline = baseline_of(base)
-    comparison = compare_paired(baseline, head, *pair(baseline, head), config=config)
+    comparison = compare_paired(baseline, head, *pair(baseline, head), settings=settings)
     old = {(finding.pattern, finding.summary) for finding in describe_mishaps(base)}
     findings = tuple(f for f in comparison.findings if (f.pattern, f.summary) not in old)
     problems = comparison.head.problems
-    if ledger is not None:
+    if timeline is not None:
         told = {problem.message for problem in problems}
-        lost = with_losses(head, ledger, config).problems
+        lost = with_losses(head, timeline, settings).problems
         problems += tuple(problem for problem in lost if problem.message not in told)
     return replace(comparison, head=replace(head, problems=problems), findings=findings)
 
 
-def with_losses(run: Run, ledger: pl.DataFrame, config: Config) -> Run:
+def with_losses(run: Run, timeline: pl.DataFrame, settings: Settings) -> Run:
     """The run with what its history shows to be lost, unless that is the history of other tests."""
-    present, absent = pair(Baseline(ledger), run)
+    present, absent = pair(Baseline(timeline), run)
     # Tests that moved to another module are still this history's.
     added = present.filter(pl.col("old_source").is_null())["name"]
-    if (~added.is_in(ledger["name"].implode())).sum() > present.height / 2:
+    if (~added.is_in(timeline["name"].implode())).sum() > present.height / 2:
         return run
-    return replace(run, problems=find_losses(present, absent, run, config).problems)
+    return replace(run, problems=find_losses(present, absent, run, settings).problems)
 
 
-def compare_paired(  # noqa: PLR0913 - the ledger needs the paired frames too, so they are passed in
+def compare_paired(  # noqa: PLR0913 - the timeline needs the paired frames too, so they are passed in
     baseline: Baseline,
     head: Run,
     present: pl.DataFrame,
     absent: pl.DataFrame,
     *,
-    config: Config,
+    settings: Settings,
     explain: bool = True,
 ) -> Comparison:
-    losses = find_losses(present, absent, head, config)
+    losses = find_losses(present, absent, head, settings)
     head = replace(head, problems=losses.problems)
 
     just_gone = absent.filter(age=0)

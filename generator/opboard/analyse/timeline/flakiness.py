@@ -3,7 +3,7 @@
 import polars as pl
 
 from opboard.analyse.model import IDENTITY
-from opboard.analyse.timeline.letters import FAILING, FLAKY, MARKS, PASSING
+from opboard.analyse.timeline.letters import FAILING, FLAKY, LETTERS, PASSING
 
 RECENT_RUNS = 30
 # A break and its fix are two flips, so flakiness starts at three.
@@ -12,14 +12,14 @@ FLIPS = 3
 STAYED_BROKEN = 2
 
 
-def rank_flaky(ledger: pl.DataFrame) -> pl.DataFrame:
-    """The ledger's flaky tests, worst first, with their `retries` and `flips`."""
-    recent = MARKS.str.tail(RECENT_RUNS)
+def rank_flaky(timeline: pl.DataFrame) -> pl.DataFrame:
+    """The timeline's flaky tests, worst first, with their `retries` and `flips`."""
+    recent = LETTERS.str.tail(RECENT_RUNS)
     results = recent.str.replace_all(f"[^{PASSING}{FAILING}]", "")
     stretches = results.str.count_matches(f"[{PASSING}]+|[{FAILING}]+")
     retries, flips = pl.col("retries"), pl.col("flips")
     return (
-        ledger.filter(recent.str.contains(f"[{FLAKY}{FAILING}]"))
+        timeline.filter(recent.str.contains(f"[{FLAKY}{FAILING}]"))
         .filter(~results.str.contains(f"[{FAILING}]{{{STAYED_BROKEN}}}$"))
         .with_columns(retries=recent.str.count_matches(FLAKY), flips=stretches - 1)
         .filter((retries > 0) | (flips >= FLIPS))

@@ -20,7 +20,7 @@ PASSING = "PUR"
 FAILING = "FE"
 NOT_RUN = "sv."
 
-WORDS = {mark: str(status) for status, mark in BY_STATUS.items()} | {
+WORDS = {letter: str(status) for status, letter in BY_STATUS.items()} | {
     FLAKY: "flaky",
     VICTIM: "fallout",
     ABSENT: "missing",
@@ -29,28 +29,28 @@ WORDS = {mark: str(status) for status, mark in BY_STATUS.items()} | {
 # For this many runs absent tests count as lost; after that they are taken as removed on purpose.
 LOSS_MEMORY = 7
 
-MARKS = pl.col("marks")
+LETTERS = pl.col("letters")
 
 
-def mark() -> pl.Expr:
-    """The mark of each row of `Run.tests`."""
-    marks = [*(BY_STATUS[status] for status in STATUSES), FLAKY, VICTIM]
+def letter() -> pl.Expr:
+    """The letter of each row of `Run.tests`."""
+    letters = [*(BY_STATUS[status] for status in STATUSES), FLAKY, VICTIM]
     index = (
         pl.when("victim")
-        .then(marks.index(VICTIM))
+        .then(letters.index(VICTIM))
         .when("flaky")
-        .then(marks.index(FLAKY))
+        .then(letters.index(FLAKY))
         .otherwise(pl.col("status").to_physical())
     )
-    return pl.lit(pl.Series(marks)).gather(index)
+    return pl.lit(pl.Series(letters)).gather(index)
 
 
 def last_good() -> pl.Expr:
     """The index of the last run in which the test passed, or null."""
-    length = MARKS.str.strip_chars_end(FAILING + NOT_RUN + BY_STATUS["xfailed"]).str.len_bytes()
+    length = LETTERS.str.strip_chars_end(FAILING + NOT_RUN + BY_STATUS["xfailed"]).str.len_bytes()
     return pl.when(length > 0).then(length - 1).alias("last_good")
 
 
 def first_bad() -> pl.Expr:
     """The index of the first failure since the test last passed, or null."""
-    return MARKS.str.find(f"[{FAILING}][^{PASSING}]*$").alias("first_bad")
+    return LETTERS.str.find(f"[{FAILING}][^{PASSING}]*$").alias("first_bad")

@@ -12,17 +12,17 @@ from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.baseline import DESCRIPTION, Baseline, baseline_of, pair
 from opboard.analyse.timeline.compare import compare_paired
 from opboard.analyse.timeline.support import count_supported
-from opboard.settings import Config
+from opboard.settings import Settings
 
 # Findings are worked out, and kept, for this many of the newest runs.
 EXPLAINED_RUNS = 14
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Timeline:
     """All that later runs need of earlier ones.
 
-    The baseline's tests also have `marks`, and `causes` as one text, which is quick to extend.
+    The baseline's tests also have `letters`, and `causes` as one text, which is quick to extend.
     """
 
     runs: tuple[RunSummary, ...]
@@ -33,20 +33,20 @@ class Ledger:
 
 @dataclass(frozen=True)
 class Step:
-    ledger: Ledger
+    timeline: Timeline
     run: Run
     comparison: Comparison | None
 
 
 def advance(
-    ledger: Ledger | None, run: Run, ids: pl.DataFrame, config: Config, *, explain: bool
+    timeline: Timeline | None, run: Run, ids: pl.DataFrame, settings: Settings, *, explain: bool
 ) -> Step:
-    """Add one run, and its split ids, to the ledger of those before it."""
-    past = ledger or _blank(run, ids)
+    """Add one run, and its split ids, to the timeline of those before it."""
+    past = timeline or _blank(run, ids)
     present, absent = pair(past.baseline, run)
-    if ledger:
+    if timeline:
         comparison = compare_paired(
-            past.baseline, run, present, absent, config=config, explain=explain
+            past.baseline, run, present, absent, settings=settings, explain=explain
         )
         run, findings = comparison.head, comparison.findings
     else:
@@ -62,12 +62,14 @@ def advance(
     runs = [*past.runs, _summarise(run, baseline, comparison, findings)]
     if len(runs) > EXPLAINED_RUNS:
         runs[-EXPLAINED_RUNS - 1] = msgspec.structs.replace(runs[-EXPLAINED_RUNS - 1], findings=())
-    return Step(Ledger(tuple(runs), past.causes | run.causes, baseline, ids), run, comparison)
+    return Step(Timeline(tuple(runs), past.causes | run.causes, baseline, ids), run, comparison)
 
 
-def _blank(run: Run, ids: pl.DataFrame) -> Ledger:
+def _blank(run: Run, ids: pl.DataFrame) -> Timeline:
     no_tests = baseline_of(replace(run, tests=run.tests.clear())).tests
-    return Ledger((), {}, Baseline(no_tests.with_columns(marks=pl.lit(""), causes=pl.lit(""))), ids)
+    return Timeline(
+        (), {}, Baseline(no_tests.with_columns(letters=pl.lit(""), causes=pl.lit(""))), ids
+    )
 
 
 def _carry_forward(present: pl.DataFrame, absent: pl.DataFrame, earlier_runs: int) -> pl.DataFrame:
@@ -86,14 +88,14 @@ def _carry_forward(present: pl.DataFrame, absent: pl.DataFrame, earlier_runs: in
         ran_cause=pl.when(ran).then("cause").otherwise("ran_cause"),
         ran_seconds=pl.when(ran).then("seconds").otherwise("ran_seconds"),
         ran_age=pl.when(ran).then(0).otherwise(pl.col("ran_age") + 1),
-        marks=letters.MARKS.fill_null(letters.ABSENT * earlier_runs) + letters.mark(),
+        letters=letters.LETTERS.fill_null(letters.ABSENT * earlier_runs) + letters.letter(),
         causes=pl.when(is_new_cause).then(causes + cause + " ").otherwise(causes),
     )
     aged = absent.with_columns(
         age=pl.col("age") + 1,
         ran_age=pl.col("ran_age") + 1,
         previous=pl.lit(None, absent.schema["previous"]),
-        marks=letters.MARKS + letters.ABSENT,
+        letters=letters.LETTERS + letters.ABSENT,
     )
     return pl.concat([updated, aged])
 

@@ -24,10 +24,10 @@ _GAP_AFTER_A_FLAW = re.compile(
 )
 
 
-def support(ledger: pl.DataFrame, by: Sequence[str], run: int = -1) -> pl.DataFrame:
+def support(timeline: pl.DataFrame, by: Sequence[str], run: int = -1) -> pl.DataFrame:
     """Each group's `state` in a run, and the index of the run `since` which it has held."""
-    history = letters.MARKS if run == -1 else letters.MARKS.str.head(run + 1)
-    groups = ledger.select(*by, histories=history).group_by(by).agg("histories")
+    history = letters.LETTERS if run == -1 else letters.LETTERS.str.head(run + 1)
+    groups = timeline.select(*by, histories=history).group_by(by).agg("histories")
     groups = groups.with_columns(pl.col("histories").list.unique().list.join(" "))
     # Most groups have the same few histories.
     states = pl.DataFrame(
@@ -39,10 +39,10 @@ def support(ledger: pl.DataFrame, by: Sequence[str], run: int = -1) -> pl.DataFr
 
 
 def gained_and_lost(
-    ledger: pl.DataFrame, base: int, head: int
+    timeline: pl.DataFrame, base: int, head: int
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The pairs that work only in run `head`, and only in `base`, with `old_state` and `state`."""
-    ops = ledger.drop_nulls("op")
+    ops = timeline.drop_nulls("op")
     old = support(ops, PAIR, base).select(*PAIR, old_state="state")
     both = support(ops, PAIR, head).join(old, on=PAIR, nulls_equal=True).sort(PAIR)
     works, worked = pl.col("state") == "works", pl.col("old_state") == "works"
@@ -98,4 +98,4 @@ def _run_sets(history: str) -> tuple[int, ...]:
 
 @cache
 def _bits(kind: str) -> dict[int, str]:
-    return {ord(mark): "01"[mark in kind] for mark in (*letters.WORDS, SILENCED, UNRESOLVED)}
+    return {ord(letter): "01"[letter in kind] for letter in (*letters.WORDS, SILENCED, UNRESOLVED)}

@@ -10,7 +10,7 @@ from opboard.analyse.counting import IS_FAILING, count
 from opboard.analyse.ids import dtype_column
 from opboard.analyse.known.matching import op_as_in_ids
 from opboard.analyse.model import Run
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.records import STATUSES, Problem
 
 _BY_STATUS = {str(status): pl.col("status") == status for status in STATUSES} | {
@@ -85,14 +85,14 @@ def _one_of(
         if not found:
             near = difflib.get_close_matches(text, present) or list(present)[:8]
             advice = f" It has {', '.join(map(repr, near))}." if near else ""
-            raise ConfigError(f"The run has no test with the {noun} {text!r}.{advice}")
+            raise SettingsError(f"The run has no test with the {noun} {text!r}.{advice}")
         chosen += found
     return pl.col(column.name).is_in(chosen)
 
 
 def _has_status(text: str) -> pl.Expr:
     if text.lower() not in _BY_STATUS:
-        raise ConfigError(f"{text!r} is not a status. Use {', '.join(_BY_STATUS)}.")
+        raise SettingsError(f"{text!r} is not a status. Use {', '.join(_BY_STATUS)}.")
     return _BY_STATUS[text.lower()]
 
 

@@ -14,7 +14,7 @@ from opboard.records import Job
 from opboard.render.failures import by_cause, where, with_error
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
-from opboard.settings import Config
+from opboard.settings import Settings
 
 # GitHub's limit, less room for what a caller puts around the report, such as a comment's marker.
 _MOST_BYTES = 65_536 - 500
@@ -39,10 +39,10 @@ class _Section:
     is_new: bool = False
 
 
-def pull_request_report(accounts: Accounts, config: Config) -> str:
+def pull_request_report(accounts: Accounts, settings: Settings) -> str:
     """Lists are shortened until they fit in a comment, new failures last."""
     sections = [section for section in _sections(accounts) if section.groups]
-    writer = _Writer(config)
+    writer = _Writer(settings)
     opening = f"## {_headline(accounts)}\n\n{prose(verdict(accounts.head))}"
     notes = list(_notes(accounts))
     room = _MOST_LINES
@@ -146,8 +146,8 @@ def _cause(accounts: Accounts, id_: str | None) -> str:
 class _Writer:
     """Writes sections again and again, ever shorter, spelling each test only once."""
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, settings: Settings) -> None:
+        self._config = settings
         self._lines: dict[int, tuple[str, str]] = {}
 
     def section(self, section: _Section, room: int) -> str:

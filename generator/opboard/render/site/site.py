@@ -26,7 +26,7 @@ from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
 from opboard.render.site.views.listing import Row, fair_share
 from opboard.render.site.views.outside import OutsideLinks
-from opboard.settings import Config
+from opboard.settings import Settings
 
 # Past these, the explorer stands in for a page.
 MOST_CAUSES = 500
@@ -39,28 +39,30 @@ _ROOM_PER_SITE = 18_000_000
 _MARKUP_PER_FAILURE = 700
 
 RECENT_RUNS = 12  # in the history beside a test or cell
-RECENT = letters.MARKS.str.tail(RECENT_RUNS)
-# The end of the marks of a test that is missing, and not yet taken as removed.
+RECENT = letters.LETTERS.str.tail(RECENT_RUNS)
+# The end of the letters of a test that is missing, and not yet taken as removed.
 MISSING = f"[^{letters.ABSENT}][{letters.ABSENT}]{{1,{letters.LOSS_MEMORY}}}$"
-STATUS_OF_MARK: dict[str, Status] = {mark: status for status, mark in letters.BY_STATUS.items()}
-STATUS_OF_MARK |= {letters.FLAKY: "passed", letters.VICTIM: "failed"}
+STATUS_OF_LETTER: dict[str, Status] = {
+    letter: status for status, letter in letters.BY_STATUS.items()
+}
+STATUS_OF_LETTER |= {letters.FLAKY: "passed", letters.VICTIM: "failed"}
 
 
-def load_site(history_location: str, config: Config, progress: Progress = silent) -> "Site":
+def load_site(history_location: str, settings: Settings, progress: Progress = silent) -> "Site":
     # The file may be private, and the site is not.
     known = tuple(
-        replace(e, reason=mask(e.reason), issue=mask(e.issue)) for e in load_known(config)
+        replace(e, reason=mask(e.reason), issue=mask(e.issue)) for e in load_known(settings)
     )
-    return Site(load_board(history_location, config, progress=progress), config, known)
+    return Site(load_board(history_location, settings, progress=progress), settings, known)
 
 
 class Site:
-    def __init__(self, board: Board, config: Config, known: tuple[Entry, ...] = ()) -> None:
+    def __init__(self, board: Board, settings: Settings, known: tuple[Entry, ...] = ()) -> None:
         self.board = board
-        self.config = config
+        self.settings = settings
         self.known = known
         self.run = board.latest
-        self.links = OutsideLinks(board, config.links)
+        self.links = OutsideLinks(board, settings.links)
         self._rerun_pieces: dict[int, list[str]] = {}
         self.verdict = verdict(board.latest)
         # Entries expire by the run's date, so that the same history gives the same site.
@@ -70,25 +72,25 @@ class Site:
     def backends(self) -> list[str]:
         """With those that the latest run lacks."""
         earlier = sorted({name for run in self.board.runs for name in run.by_backend})
-        return list(dict.fromkeys([*self.run.backends, *self.config.expected.backends, *earlier]))
+        return list(dict.fromkeys([*self.run.backends, *self.settings.expected.backends, *earlier]))
 
     @cached_property
     def ops(self) -> list[str]:
-        names = self.board.ledger["op"].unique().drop_nulls()
+        names = self.board.timeline["op"].unique().drop_nulls()
         return sorted(names, key=lambda name: (name.casefold().lstrip("_"), name))
 
     @cached_property
     def dtypes(self) -> list[str]:
         """Those with a page, family by family."""
-        sizes = self.board.ledger.group_by("dtype_column").len().drop_nulls()
+        sizes = self.board.timeline.group_by("dtype_column").len().drop_nulls()
         largest = sizes.sort("len", "dtype_column", descending=[True, False]).head(MOST_DTYPES)
         return sorted(largest["dtype_column"], key=dtype_order)
 
     @cached_property
     def suites(self) -> set[str]:
         """Those with a page, which holds their tests that have no op."""
-        tests = self.board.ledger.lazy().filter(pl.col("op").is_null())
-        failing = letters.MARKS.str.contains(f"[{letters.FAILING}]$").sum()
+        tests = self.board.timeline.lazy().filter(pl.col("op").is_null())
+        failing = letters.LETTERS.str.contains(f"[{letters.FAILING}]$").sum()
         sizes = tests.group_by("suite").agg(failing.alias("failing"), pl.len())
         ranked = sizes.sort("failing", "len", "suite", descending=[True, True, False])
         return set(ranked.head(MOST_SUITES).collect()["suite"])
@@ -137,17 +139,19 @@ class Site:
     @cached_property
     def missing(self) -> pl.DataFrame:
         """Tests that a recent run had and the latest lacks, the most recently seen first."""
-        gap = letters.MARKS.str.contains(MISSING)
-        seen = letters.MARKS.str.strip_chars_end(letters.ABSENT).str.len_bytes() - 1
-        absent = self.board.ledger.filter(letters.MARKS.str.ends_with(letters.ABSENT)).filter(gap)
+        gap = letters.LETTERS.str.contains(MISSING)
+        seen = letters.LETTERS.str.strip_chars_end(letters.ABSENT).str.len_bytes() - 1
+        absent = self.board.timeline.filter(letters.LETTERS.str.ends_with(letters.ABSENT)).filter(
+            gap
+        )
         return absent.with_columns(last_seen=seen, status=pl.lit("missing"), recent=RECENT).sort(
             "last_seen", descending=True, maintain_order=True
         )
 
     @cached_property
     def op_tests(self) -> pl.DataFrame:
-        """As much of the ledger as a support matrix needs."""
-        return self.board.ledger.select(*PAIR, "marks").drop_nulls("op")
+        """As much of the timeline as a support matrix needs."""
+        return self.board.timeline.select(*PAIR, "letters").drop_nulls("op")
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
@@ -159,20 +163,20 @@ class Site:
         return [job for job in self.run.jobs if job.status in FAILING]
 
     def with_history(self, tests: pl.DataFrame) -> pl.DataFrame:
-        tests = beside(tests, self.board.ledger.select("key", "marks"))
+        tests = beside(tests, self.board.timeline.select("key", "letters"))
         return tests.with_columns(letters.first_bad(), letters.last_good(), recent=RECENT)
 
     def backend_title(self, name: str) -> str:
-        return next((b.title for b in self.config.backends if b.name == name and b.title), name)
+        return next((b.title for b in self.settings.backends if b.name == name and b.title), name)
 
     def config_title(self, name: str) -> str:
-        return next((c.title for c in self.config.configs if c.name == name and c.title), name)
+        return next((c.title for c in self.settings.configs if c.name == name and c.title), name)
 
     def rerun(self, test: Row) -> str:
         """The command for a row of `failures`."""
         group = test["rerun_group"]
         if group not in self._rerun_pieces:
-            self._rerun_pieces[group] = rerun_pieces(test, self.config)
+            self._rerun_pieces[group] = rerun_pieces(test, self.settings)
         return shlex.quote(test["name"]).join(self._rerun_pieces[group])
 
     def cause_url(self, cause: str) -> str:
@@ -201,7 +205,7 @@ class Site:
         if finding.cause:
             label = "The tests" if finding.cause == NO_MESSAGE.id else "The error"
             links.append((label, self.cause_url(finding.cause)))
-        if finding.first_test and (self.board.ledger["name"] == finding.first_test).any():
+        if finding.first_test and (self.board.timeline["name"] == finding.first_test).any():
             url = urls.explorer(q=finding.first_test, backend=finding.backend)
             links.append(("First test", url))
         if finding.op in self.ops:

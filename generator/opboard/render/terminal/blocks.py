@@ -12,7 +12,7 @@ from opboard.records import Problem
 from opboard.render.failures import by_cause, where
 from opboard.render.rerun import rerun_command
 from opboard.render.terminal.text import is_harmless, printable
-from opboard.settings import Config
+from opboard.settings import Settings
 
 MOST_EACH = 10
 _MOST_CAUSES = 30
@@ -31,7 +31,7 @@ def problem_lines(title: str, problems: Sequence[Problem]) -> Iterator[str]:
     yield from more(len(problems) - _MOST_PROBLEMS, "  ")
 
 
-def failure_lines(title: str, tests: pl.DataFrame, run: Run, config: Config) -> Iterator[str]:
+def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings) -> Iterator[str]:
     """Failures by cause, the largest first, each cause with the command for its first test."""
     if tests.is_empty():
         return
@@ -44,7 +44,7 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, config: Config) -> 
         rows = members.head(MOST_EACH).to_dicts()
         yield from (f"    {test_line(test)}" for test in rows)
         yield from more(size - MOST_EACH, "    ")
-        if (command := rerun_command(rows[0], config)) and is_harmless(command):
+        if (command := rerun_command(rows[0], settings)) and is_harmless(command):
             yield f"    Rerun: {command}"
     if rest := [size for _, size, _ in groups[_MOST_CAUSES:]]:
         yield f"  … and {plural(sum(rest), 'test')} with {plural(len(rest), 'other cause')}"

@@ -19,7 +19,7 @@ from opboard.render.terminal.blocks import (
     test_line,
 )
 from opboard.render.text.wording import rate_reasons
-from opboard.settings import Config
+from opboard.settings import Settings
 
 _TITLES: dict[Change, str] = {
     "broke": "Broke",
@@ -48,7 +48,7 @@ def diff_json(base: Run, comparison: Comparison) -> str:
     return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
 
 
-def diff_table(base: Run, comparison: Comparison, config: Config) -> str:
+def diff_table(base: Run, comparison: Comparison, settings: Settings) -> str:
     head = comparison.head
     sizes = [f"{len(comparison.tests(change)):,} {change}" for change in CHANGES]
     findings = [
@@ -66,7 +66,7 @@ def diff_table(base: Run, comparison: Comparison, config: Config) -> str:
         list(problem_lines("The head is incomplete", head.problems)),
         findings and ["Findings:", *findings],
         environment and ["Environment:", *environment],
-        *(list(_change_lines(comparison, change, config)) for change in _TITLES),
+        *(list(_change_lines(comparison, change, settings)) for change in _TITLES),
         [f"Changes: {', '.join(sizes)}.", *(moves and [f"Pass rate: {', '.join(moves)}."])],
     ]
     return join_blocks(blocks)
@@ -87,10 +87,10 @@ def _changed(comparison: Comparison, change: Change) -> list[dict[str, Any]]:
     return [test | extra for test, extra in zip(test_objects(tests), extras, strict=True)]
 
 
-def _change_lines(comparison: Comparison, change: Change, config: Config) -> Iterator[str]:
+def _change_lines(comparison: Comparison, change: Change, settings: Settings) -> Iterator[str]:
     tests = comparison.tests(change)
     if change in {"broke", "different"}:
-        yield from failure_lines(_TITLES[change], tests, comparison.head, config)
+        yield from failure_lines(_TITLES[change], tests, comparison.head, settings)
     elif len(tests):
         yield f"{_TITLES[change]} ({len(tests):,}):"
         # A new test that fails matters most.

@@ -14,17 +14,17 @@ from opboard.render.terminal.blocks import (
     more,
     problem_lines,
 )
-from opboard.settings import Config
+from opboard.settings import Settings
 
 
-def gate_text(accounts: Accounts, config: Config) -> str:
+def gate_text(accounts: Accounts, settings: Settings) -> str:
     head = accounts.head
     waived = [problem for problem in head.problems if problem not in accounts.problems]
     blocks = [
         [printable(verdict(head))],
         list(problem_lines("Incomplete", accounts.problems)),
         list(problem_lines("Allowed by name", waived)),
-        list(failure_lines("New failures", accounts.tests("new"), head, config)),
+        list(failure_lines("New failures", accounts.tests("new"), head, settings)),
         list(_job_lines(accounts)),
         list(_excuses(accounts)),
         list(_decision(accounts)),

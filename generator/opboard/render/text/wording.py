@@ -76,5 +76,5 @@ def clip(text: str | None, length: int) -> str:
 
 
 def stretches(history: str) -> list[tuple[str, int]]:
-    """A test's marks as words, each with the number of runs in a row that had it."""
-    return [(letters.WORDS[mark], len(list(same))) for mark, same in groupby(history)]
+    """A test's letters as words, each with the number of runs in a row that had it."""
+    return [(letters.WORDS[letter], len(list(same))) for letter, same in groupby(history)]

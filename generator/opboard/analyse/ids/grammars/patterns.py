@@ -12,7 +12,7 @@ from opboard.settings.checks import ID_PARTS
 
 
 def split(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    patterns = [re.compile(pattern) for pattern in vocabulary.config.id_patterns]
+    patterns = [re.compile(pattern) for pattern in vocabulary.settings.id_patterns]
     if not patterns:
         return ids.clear()
     found = per_distinct(ids, ("classname", "name"), partial(_split_id, patterns))

@@ -80,7 +80,7 @@ def _read_values(values: pl.Series, vocabulary: Vocabulary) -> pl.DataFrame:
     """For the lists of parameters that have any: device, dtypes, executor and an op's name."""
     value = pl.col("value")
     bare = value.str.replace(rf"^{_LIBRARY}", "")
-    executors = [*_EXECUTORS, *(named.name for named in vocabulary.config.backends)]
+    executors = [*_EXECUTORS, *(named.name for named in vocabulary.settings.backends)]
     is_device = value.str.replace(r":\d+$", "").str.to_lowercase().is_in(vocabulary.devices)
     is_dtype = value.str.contains(
         rf"^(?:(?:{_LIBRARY})?(?:{PLAIN_DTYPE}|half|f16|f32|f64)"

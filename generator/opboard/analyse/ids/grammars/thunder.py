@@ -52,7 +52,7 @@ def _with_executor(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     )
     if ids.is_empty():
         return ids
-    own = [pl.escape_regex(backend.name) for backend in vocabulary.config.backends]
+    own = [pl.escape_regex(backend.name) for backend in vocabulary.settings.backends]
     executor = "|".join([*own, *_COMPOUND_EXECUTORS, r"[A-Za-z][A-Za-z\d]*"])
     groups = name.str.extract_groups(
         rf"^test_(?<stem>.+?)_(?<executor>{executor})_(?<device>{_DEVICE})"

@@ -17,16 +17,18 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.render.site.build.content import content_files
-from opboard.settings import Config
+from opboard.settings import Settings
 
 _USES_PLUGIN = re.compile(rb"^(?:plugins:.*[\[ ,{]|\s*-\s*|\s+)[\"']?opboard\b(?!\.)", re.MULTILINE)
 _THEME_SETTINGS = {"name", "custom_dir", "language", "logo", "favicon"}
 
 
 @contextmanager
-def mkdocs_settings(config: Config, site_dir: Path) -> Iterator[tuple[MkDocsConfig, list[str]]]:
+def load_mkdocs_config(
+    settings: Settings, site_dir: Path
+) -> Iterator[tuple[MkDocsConfig, list[str]]]:
     """The settings to build with, and a list that has MkDocs's warnings once the block ends."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")  # a banner about a version that we exclude
     handler = BufferingHandler(capacity=1_000_000)
@@ -36,63 +38,65 @@ def mkdocs_settings(config: Config, site_dir: Path) -> Iterator[tuple[MkDocsConf
     warnings: list[str] = []
     try:
         with TemporaryDirectory() as empty:
-            settings = _load(config, site_dir, empty)
-            if notice := without_effect(settings):
+            mkdocs_config = _load(settings, site_dir, empty)
+            if notice := without_effect(mkdocs_config):
                 warnings.append(notice)
-            yield settings, warnings
+            yield mkdocs_config, warnings
         warnings += (record.getMessage() for record in handler.buffer)
     except MkDocsException as error:
         reasons = [record.getMessage() for record in handler.buffer] or [error.format_message()]
-        raise ConfigError("\n".join(reasons)) from error
+        raise SettingsError("\n".join(reasons)) from error
     finally:
         logger.removeHandler(handler)
 
 
-def _load(config: Config, site_dir: Path, empty: str) -> MkDocsConfig:
+def _load(settings: Settings, site_dir: Path, empty: str) -> MkDocsConfig:
     """The project's mkdocs.yml, unless that is for some other site, such as its manual."""
     for own in (Path("mkdocs.yml"), Path("mkdocs.yaml")):
         if own.is_file() and _USES_PLUGIN.search(own.read_bytes()):
             return load_config(str(own.resolve()), site_dir=str(site_dir))
-    content = Path(config.content)
-    settings = {
+    content = Path(settings.content)
+    mkdocs_config = {
         "site_name": "opboard",
         "docs_dir": str(content.resolve()) if content.is_dir() else empty,
         "theme": "material",
         "plugins": ["opboard"],
     }
-    text = io.StringIO(json.dumps(settings, ensure_ascii=False))
-    return load_config(text, site_name=config.title, site_dir=str(site_dir))
+    text = io.StringIO(json.dumps(mkdocs_config, ensure_ascii=False))
+    return load_config(text, site_name=settings.title, site_dir=str(site_dir))
 
 
-def name_site(settings: MkDocsConfig, config: Config) -> None:
+def name_site(mkdocs_config: MkDocsConfig, settings: Settings) -> None:
     """Settle what both mkdocs.yml and opboard.yml can say."""
-    if config.title != Config().title:
-        settings.site_name = config.title
-    settings.site_url = settings.site_url or config.site_url or None
+    if settings.title != Settings().title:
+        mkdocs_config.site_name = settings.title
+    mkdocs_config.site_url = mkdocs_config.site_url or settings.site_url or None
 
 
-def published(settings: MkDocsConfig) -> dict[str, Path]:
+def published(mkdocs_config: MkDocsConfig) -> dict[str, Path]:
     """What mkdocs.yml holds back must not reach a page as a note, nor the search index."""
-    hidden = [patterns for patterns in (settings.exclude_docs, settings.draft_docs) if patterns]
-    files = content_files(Path(settings.docs_dir))
+    hidden = [
+        patterns for patterns in (mkdocs_config.exclude_docs, mkdocs_config.draft_docs) if patterns
+    ]
+    files = content_files(Path(mkdocs_config.docs_dir))
     return {
         name: path for name, path in files.items() if not any(p.match_file(name) for p in hidden)
     }
 
 
-def as_written(settings: MkDocsConfig) -> dict[str, Any]:
+def as_written(mkdocs_config: MkDocsConfig) -> dict[str, Any]:
     """The file's own keys, with `theme` in its long form."""
     written: dict[str, Any] = {}
-    if settings.config_file_path:
-        with Path(settings.config_file_path).open("rb") as file:
-            written = yaml_load(file, get_yaml_loader(config=settings))
+    if mkdocs_config.config_file_path:
+        with Path(mkdocs_config.config_file_path).open("rb") as file:
+            written = yaml_load(file, get_yaml_loader(config=mkdocs_config))
     theme = written.get("theme") or {}
     return written | {"theme": theme if isinstance(theme, dict) else {"name": theme}}
 
 
-def without_effect(settings: MkDocsConfig) -> str:
+def without_effect(mkdocs_config: MkDocsConfig) -> str:
     """A sentence on the settings that the site cannot follow, if the file has any."""
-    written = as_written(settings)
+    written = as_written(mkdocs_config)
     theme = written["theme"]
     keys = [f"theme.{key}" for key, value in theme.items() if value and key not in _THEME_SETTINGS]
     keys += [key for key in ("use_directory_urls", "edit_uri", "extra") if written.get(key)]

@@ -8,7 +8,12 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from opboard.progress import Progress, silent
 from opboard.render.site.build.content import content_files
-from opboard.render.site.build.mkdocs_file import as_written, mkdocs_settings, name_site, published
+from opboard.render.site.build.mkdocs_file import (
+    as_written,
+    load_mkdocs_config,
+    name_site,
+    published,
+)
 from opboard.render.site.build.output import replacing
 from opboard.render.site.build.sources import (
     MARKDOWN_EXTENSIONS,
@@ -28,33 +33,35 @@ _CARRIED = (
 
 def write_project(site: Site, out: Path, progress: Progress = silent) -> list[str]:
     """Returns warnings about the project's own mkdocs.yml."""
-    overrides = Path(site.config.templates)
+    overrides = Path(site.settings.templates)
     with (
-        replacing(out, inputs=(Path(site.config.content), overrides)) as folder,
-        mkdocs_settings(site.config, folder) as (settings, warnings),
+        replacing(out, inputs=(Path(site.settings.content), overrides)) as folder,
+        load_mkdocs_config(site.settings, folder) as (mkdocs_config, warnings),
     ):
-        name_site(settings, site.config)
-        own = published(settings)
+        name_site(mkdocs_config, site.settings)
+        own = published(mkdocs_config)
         sources = make_sources(make_records(site), own, overrides, progress)
         merged = sources.content.merged
         unmerged = {name: path for name, path in own.items() if name not in merged}
         write_files(folder / "docs", {**unmerged, **sources.files(), **sources.pages})
         write_files(folder, static_files("theme", overrides))
-        if settings.theme.custom_dir:
-            write_files(folder / "theme", content_files(Path(settings.theme.custom_dir)))
-        write_files(folder, {"mkdocs.yml": _mkdocs_file(settings, sources.nav(settings.nav))})
-        if left := [*settings.plugins.keys() - {"opboard"}]:
+        if mkdocs_config.theme.custom_dir:
+            write_files(folder / "theme", content_files(Path(mkdocs_config.theme.custom_dir)))
+        write_files(
+            folder, {"mkdocs.yml": _mkdocs_file(mkdocs_config, sources.nav(mkdocs_config.nav))}
+        )
+        if left := [*mkdocs_config.plugins.keys() - {"opboard"}]:
             warnings.append(f"mkdocs.yml: not carried over: {', '.join(sorted(left))}.")
     return warnings
 
 
-def _mkdocs_file(settings: MkDocsConfig, nav: list[Any]) -> str:
-    written = as_written(settings)
-    names = dict.fromkeys([*MARKDOWN_EXTENSIONS, *settings.markdown_extensions])
-    options = settings.mdx_configs
+def _mkdocs_file(mkdocs_config: MkDocsConfig, nav: list[Any]) -> str:
+    written = as_written(mkdocs_config)
+    names = dict.fromkeys([*MARKDOWN_EXTENSIONS, *mkdocs_config.markdown_extensions])
+    options = mkdocs_config.mdx_configs
     document = {
-        "site_name": settings.site_name,
-        **({"site_url": settings.site_url} if settings.site_url else {}),
+        "site_name": mkdocs_config.site_name,
+        **({"site_url": mkdocs_config.site_url} if mkdocs_config.site_url else {}),
         **{key: written[key] for key in _CARRIED if key in written},
         "use_directory_urls": False,
         "theme": written["theme"] | {"name": "material", "custom_dir": "theme"},

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 import opboard
 from opboard.analyse import counting
-from opboard.errors import ConfigError
+from opboard.errors import SettingsError
 from opboard.render.site import urls
 from opboard.render.site.build import escape
 from opboard.render.site.build.content import Content
@@ -85,10 +85,10 @@ class Templates:
                 **page.data,
             )
         except UnicodeDecodeError as error:
-            raise ConfigError(f"A template in {self._overrides} is not UTF-8 text.") from error
+            raise SettingsError(f"A template in {self._overrides} is not UTF-8 text.") from error
         except Exception as error:
             if place := self._place(error):
-                raise ConfigError(f"{place}: {error}") from error
+                raise SettingsError(f"{place}: {error}") from error
             raise
         return f'---\ntitle: "{escape.prose(page.title)}"\n---\n\n{text}'
 

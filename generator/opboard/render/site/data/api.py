@@ -50,10 +50,10 @@ def _support_path(backend: str) -> str:
 def _index(site: Site) -> dict[str, object]:
     latest = site.board.runs[-1]
     return {
-        "title": site.config.title,
+        "title": site.settings.title,
         "verdict": site.verdict,
         "complete": latest.complete,
-        "stale_after_hours": site.config.stale_after_hours,
+        "stale_after_hours": site.settings.stale_after_hours,
         "run": _run(site, latest),
         "findings": [asdict(finding) for finding in site.board.findings],
         "backends": [

@@ -50,14 +50,14 @@ def _not_passing(site: Site) -> tuple[pl.DataFrame, dict[str, int]]:
 
     Failures come first, so they are the last to be cut.
     """
-    last = letters.MARKS.str.tail(1)
-    ledger = site.board.ledger
-    rows = ledger.select("backend", mark=last, row=pl.int_range(pl.len()))
+    last = letters.LETTERS.str.tail(1)
+    timeline = site.board.timeline
+    rows = timeline.select("backend", mark=last, row=pl.int_range(pl.len()))
     rows = rows.filter(pl.col("mark") != letters.BY_STATUS["passed"])
     rows = rows.sort(~pl.col("mark").is_in(list(letters.FAILING)), maintain_order=True)
     kept, sizes = first_of_each(rows, "backend", MOST_TESTS, MOST_TESTS)
     status = last.replace_strict(letters.WORDS, return_dtype=pl.String).alias("status")
-    tests = ledger.select("key", *IDENTITY, "op", "dtype", "marks")[kept["row"]]
+    tests = timeline.select("key", *IDENTITY, "op", "dtype", "letters")[kept["row"]]
     return beside(tests, site.run.tests.select("key", "cause", "message")).select(
         *IDENTITY, "op", "dtype", status, "cause", SHORT_MESSAGE
     ), sizes

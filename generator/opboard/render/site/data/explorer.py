@@ -20,17 +20,17 @@ from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
 from opboard.render.site.data.columns import by_column, factor
 from opboard.render.site.data.texts import chunk_texts, encode_chunk
-from opboard.render.site.site import STATUS_OF_MARK, Site
+from opboard.render.site.site import STATUS_OF_LETTER, Site
 from opboard.render.text import wording
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
 _NAME = ("name", "check", "op", "device", "dtype_column")
 _PARTS = ("check", "op", "device", "dtype")
-_OUTCOME = ("marks", "status", "cause", "change", "text")
+_OUTCOME = ("letters", "status", "cause", "change", "text")
 _ORIGIN = ("source", "job", "url", "attempts")
 
 # Keeps years of history small. data.js turns each "P*" back into 16 of "P".
-_SHORT_MARKS = letters.MARKS.str.replace_many({mark * 16: f"{mark}*" for mark in letters.WORDS})
+_SHORT_LETTERS = letters.LETTERS.str.replace_many({mark * 16: f"{mark}*" for mark in letters.WORDS})
 
 
 def files(site: Site) -> Iterator[tuple[str, bytes]]:
@@ -42,7 +42,8 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
     outcomes, outcome_of = factor(rows.with_columns(text=text_of), _OUTCOME)
     origins, origin_of = factor(rows, (*_ORIGIN, "line"))
 
-    outcomes = outcomes.with_columns(letters.first_bad(), letters.last_good(), _SHORT_MARKS)
+    outcomes = outcomes.with_columns(letters.first_bad(), letters.last_good(), _SHORT_LETTERS)
+    outcomes = outcomes.rename({"letters": "marks"})
     tests = pl.DataFrame({"place": place_of, "name": name_of, "outcome": outcome_of})
     details = rows.select(
         origin=origin_of, ms=(pl.col("seconds") * 1000).round().cast(pl.Int64, strict=False)
@@ -75,7 +76,7 @@ def change_table() -> dict[str, str]:
     return {
         old + new: change
         for old, new in product(letters.WORDS, repeat=2)
-        if (change := change_of(STATUS_OF_MARK.get(old), STATUS_OF_MARK.get(new)))
+        if (change := change_of(STATUS_OF_LETTER.get(old), STATUS_OF_LETTER.get(new)))
     }
 
 
@@ -84,8 +85,8 @@ def _rows(site: Site) -> pl.DataFrame:
     results = site.run.tests.select(
         "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN
     )
-    ledger = site.board.ledger.select("key", *_PLACE, *_NAME, "marks")
-    rows = beside(ledger, results)
+    timeline = site.board.timeline.select("key", *_PLACE, *_NAME, "letters")
+    rows = beside(timeline, results)
     if site.board.comparison is None:
         return rows.with_columns(change=pl.lit(None, pl.String))
     return beside(rows, site.board.comparison.changes.select("key", "change"))
@@ -95,7 +96,7 @@ def _places(site: Site, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     groups = rows.select(*RERUN_GROUP)
     _, place_of = factor(groups, groups.columns)
     places = rows.select(*_PLACE, "name").filter(place_of.is_first_distinct())
-    pieces = [rerun_pieces(test, site.config) for test in places.iter_rows(named=True)]
+    pieces = [rerun_pieces(test, site.settings) for test in places.iter_rows(named=True)]
     rerun = pl.Series(pieces, dtype=pl.List(pl.String))
     return places.drop("name").with_columns(rerun=rerun), place_of
 
@@ -128,5 +129,5 @@ def _index(site: Site) -> dict[str, object]:
         "changes": [(change, wording.CHANGES[change]) for change in CHANGES],
         "change_table": change_table(),
         "marks": letters.WORDS,
-        "links": {"source": site.config.links.source, "compare": site.config.links.compare},
+        "links": {"source": site.settings.links.source, "compare": site.settings.links.compare},
     }

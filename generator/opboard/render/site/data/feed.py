@@ -18,19 +18,21 @@ _UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
 
 def files(site: Site) -> Iterator[tuple[str, str]]:
-    config = site.config
+    settings = site.settings
     # Without a site_url, links are relative to the feed, which Atom allows.
-    base = config.site_url and config.site_url.rstrip("/") + "/"
+    base = settings.site_url and settings.site_url.rstrip("/") + "/"
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _describe(feed, f"{config.title}: findings", _urn(base or config.title), site.board.runs[-1])
-    SubElement(SubElement(feed, "author"), "name").text = config.title
+    _describe(
+        feed, f"{settings.title}: findings", _urn(base or settings.title), site.board.runs[-1]
+    )
+    SubElement(SubElement(feed, "author"), "name").text = settings.title
     SubElement(feed, "subtitle").text = site.verdict
     SubElement(feed, "link", href=base + urls.HOME)
     SubElement(feed, "link", href=base + PATH, rel="self")
     for run in reversed(site.board.runs[-EXPLAINED_RUNS:]):
         for category, title, text in _news(site, run):
             entry = SubElement(feed, "entry")
-            _describe(entry, title, _urn(base or config.title, run.info.id, title), run)
+            _describe(entry, title, _urn(base or settings.title, run.info.id, title), run)
             SubElement(entry, "link", href=base + urls.run(run.info.id))
             SubElement(entry, "category", term=category)
             SubElement(entry, "summary").text = text

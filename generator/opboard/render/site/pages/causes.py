@@ -132,8 +132,8 @@ def _issue_text(site: Site, row: CauseRow, example: Row | None) -> str:
         "To reproduce": site.rerun(example) if example else "",
     }
     parts = [f"### {title}\n\n{code_block([text])}" for title, text in sections.items() if text]
-    if site.config.site_url:
-        parts.append(f"{site.config.site_url.rstrip('/')}/{urls.cause(row.cause.id)}")
+    if site.settings.site_url:
+        parts.append(f"{site.settings.site_url.rstrip('/')}/{urls.cause(row.cause.id)}")
     return "\n\n".join(parts)
 
 

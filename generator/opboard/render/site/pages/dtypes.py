@@ -19,7 +19,7 @@ def pages(site: Site) -> Iterator[Page]:
 
     failures = listings(site.failures, "dtype_column", most=200, budget=2_000)
     cells = grids.op_cells_within(site, "dtype_column", "backend")
-    spellings = site.board.ledger.select("dtype_column", "dtype").unique().drop_nulls()
+    spellings = site.board.timeline.select("dtype_column", "dtype").unique().drop_nulls()
     for row in rows:
         name = row.label
         data = {

@@ -10,8 +10,8 @@ from opboard.render.site.views.listing import listing
 
 
 def pages(site: Site) -> Iterator[Page]:
-    if site.board.ledger.is_empty():
+    if site.board.timeline.is_empty():
         return
-    tests = listing(rank_flaky(site.board.ledger).with_columns(recent=RECENT), most=500)
+    tests = listing(rank_flaky(site.board.timeline).with_columns(recent=RECENT), most=500)
     data = {"tests": tests, "window": min(RECENT_RUNS, len(site.board.runs))}
     yield Page(urls.FLAKY, "flaky.md", "Flaky tests", data, tab="Flaky")

@@ -29,5 +29,5 @@ def pages(site: Site) -> Iterator[Page]:
 
 def _is_in_use(site: Site, row: CountsRow) -> bool:
     """A backend that was given up long ago keeps its page, but not its row."""
-    expected = {urls.backend(name) for name in site.config.expected.backends}
+    expected = {urls.backend(name) for name in site.settings.expected.backends}
     return bool(row.counts.tests or row.missing or row.url in expected)

@@ -12,7 +12,7 @@ from opboard.analyse.timeline.changes import change_of
 from opboard.analyse.timeline.support import PAIR, gained_and_lost
 from opboard.render.site import urls
 from opboard.render.site.page import Page
-from opboard.render.site.site import STATUS_OF_MARK, Site
+from opboard.render.site.site import STATUS_OF_LETTER, Site
 from opboard.render.site.views.listing import Listing, Row
 
 _MOST_ROWS = 600
@@ -57,12 +57,12 @@ def pages(site: Site) -> Iterator[Page]:
 
 def _step(site: Site, base: int, head: int) -> Step:
     # A pair can only have moved if a test of it has another mark, or none of its own.
-    before, after = letters.MARKS.str.slice(base, 1), letters.MARKS.str.slice(head, 1)
+    before, after = letters.LETTERS.str.slice(base, 1), letters.LETTERS.str.slice(head, 1)
     moved = (before != after) | after.is_in([letters.ABSENT, letters.VICTIM])
     gained, lost = gained_and_lost(site.op_tests.filter(moved.any().over(PAIR)), base, head)
     changes: Counter[Change | None] = Counter()
-    for old, new, tests in site.board.ledger.group_by(old=before, new=after).len().iter_rows():
-        changes[change_of(STATUS_OF_MARK.get(old), STATUS_OF_MARK.get(new))] += tests
+    for old, new, tests in site.board.timeline.group_by(old=before, new=after).len().iter_rows():
+        changes[change_of(STATUS_OF_LETTER.get(old), STATUS_OF_LETTER.get(new))] += tests
     runs = site.board.runs
     return Step(runs[base], runs[head], _pairs(gained), _pairs(lost), changes)
 

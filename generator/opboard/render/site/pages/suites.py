@@ -19,7 +19,7 @@ def pages(site: Site) -> Iterator[Page]:
         return
     about = details(site, "suite", sorted(site.suites))
     ranked = sorted(about.items(), key=lambda item: -item[1].counts.failing)
-    everything = site.board.ledger["suite"].filter(site.board.ledger["op"].is_null()).n_unique()
+    everything = site.board.timeline["suite"].filter(site.board.timeline["op"].is_null()).n_unique()
     data = {"suites": ranked, "left_out": everything - len(ranked)}
     yield Page(urls.SUITES, "suites.md", "Suites", data, tab="Suites")
 

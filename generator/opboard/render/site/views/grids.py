@@ -19,7 +19,7 @@ from opboard.render.site.site import MISSING, RECENT, Site
 _GRID_BYTES, _ROW_BYTES, _CELL_BYTES = 1_200_000, 220, 68
 _MOST_COLUMNS = 48
 
-# Which of its tests' marks stands for a cell in one run.
+# Which of its tests' letters stands for a cell in one run.
 _WORST_FIRST = letters.FAILING + letters.VICTIM + letters.FLAKY + "xPUs" + letters.ABSENT
 
 
@@ -41,7 +41,7 @@ class OpCell(NamedTuple):
     tally: tuple[tuple[str, int], ...]  # how many tests have each result now
     passing: int
     tests: int
-    recent: str  # marks
+    recent: str  # letters
 
 
 @dataclass(frozen=True)
@@ -146,8 +146,10 @@ def _op_cell(state: str, since: int, text: str) -> OpCell:
     return OpCell(
         state,
         since,
-        tally=tuple((letters.WORDS[mark], now.count(mark)) for mark in _WORST_FIRST if mark in now),
-        passing=sum(mark in letters.PASSING for mark in now),
+        tally=tuple(
+            (letters.WORDS[letter], now.count(letter)) for letter in _WORST_FIRST if letter in now
+        ),
+        passing=sum(letter in letters.PASSING for letter in now),
         tests=len(now),
         recent="".join(min(run, key=_WORST_FIRST.index) for run in zip(*histories, strict=True)),
     )
