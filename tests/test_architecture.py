@@ -15,9 +15,9 @@ STAGES = (
     ("read",),
     ("history",),
     ("analyse",),
-    ("api",),
+    ("load",),
     ("render",),
-    ("plugin", "publish", "scaffold"),
+    ("api", "plugin", "publish", "scaffold"),
     ("cli", "__main__", "__init__"),
 )
 RANK = {name: rank for rank, names in enumerate(STAGES) for name in names}

@@ -11,7 +11,7 @@ from opboard.analyse.model import IDENTITY
 from opboard.analyse.timeline import letters, record
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
-from opboard.api import load_board
+from opboard.load.board import load_board
 from opboard.settings import Settings
 from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
 

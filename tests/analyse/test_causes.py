@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.analyse.causes import NO_MESSAGE, find_causes, is_sticky
-from opboard.api import read_run
+from opboard.load.runs import read_run
 from opboard.settings import Settings
 from opboard.settings.schema import CauseRule
 from support.nights import run_of

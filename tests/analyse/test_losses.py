@@ -1,7 +1,7 @@
 import pytest
 
 from opboard.analyse.timeline.compare import compare
-from opboard.api import load_board
+from opboard.load.board import load_board
 from opboard.settings import Settings
 from support import stored
 from support.commands import command

@@ -2,8 +2,9 @@ import msgspec
 import pytest
 
 from opboard.analyse.verdict import verdict
-from opboard.api import find_run, find_runs, load_board, read_run
 from opboard.history.ingest import ingest
+from opboard.load.board import load_board
+from opboard.load.runs import find_run, find_runs, read_run
 from opboard.records import MANIFEST_NAME, Manifest, Origin, Problem, RunInfo
 from opboard.settings import Settings
 from opboard.settings.schema import Expected

@@ -4,11 +4,11 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from opboard.api import load_board
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.history.ci import describe_ci
 from opboard.history.ingest import ingest
+from opboard.load.board import load_board
 from opboard.records import MANIFEST_NAME, Manifest, Origin, RunInfo
 from opboard.settings import Settings
 from support.stored import day, files_in, write_report

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from opboard.api import load_board
+from opboard.load.board import load_board
 from opboard.settings import Settings
 from support.commands import command
 from support.nights import DTYPES, OPS, STICKY, case, name_of, write_report

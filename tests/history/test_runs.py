@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
-from opboard.api import load_board
 from opboard.errors import HistoryError, OpboardError
 from opboard.history import DamagedPart, History, layout, parts
 from opboard.history.pruning import prunable
 from opboard.history.storage import open_storage
+from opboard.load.board import load_board
 from opboard.read.reading import Reading
 from opboard.records import Source
 from opboard.settings import Settings

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 from junitparser import Failure, JUnitXml, Skipped
 
-from opboard.api import read_run
 from opboard.errors import InputError
+from opboard.load.runs import read_run
 from opboard.records import STATUSES
 from opboard.settings import Settings
 from support.reports import counts, read

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 from junitparser import JUnitXml
 
-from opboard.api import read_run
 from opboard.errors import SettingsError
+from opboard.load.runs import read_run
 from opboard.render.exports import FORMATS, export
 from opboard.render.exports.csv import csv_text
 from opboard.render.exports.selection import select

@@ -1,11 +1,11 @@
 """Collect from a local service in this process, with a clock that never really waits."""
 
-from opboard import api
 from opboard.collect.choice import Choice
 from opboard.collect.github import GitHub
 from opboard.collect.gitlab import GitLab
 from opboard.collect.http import Api, Pace
 from opboard.history.ingest import ingest
+from opboard.load.runs import find_run, read_run
 from opboard.progress import silent
 from opboard.publish import sync
 from opboard.settings import Settings
@@ -54,7 +54,7 @@ class Site:
 
     def read(self, **choice):
         (folder,) = self.collect(**choice)
-        return api.read_run([str(folder)], Settings())
+        return read_run([str(folder)], Settings())
 
     def sync(self, **choice):
         folders = self.collect(new=True, **choice)
@@ -63,7 +63,7 @@ class Site:
         return [folder.name for folder in folders]
 
     def stored(self, run_id):
-        return api.find_run(str(run_id), self.history, Settings())
+        return find_run(str(run_id), self.history, Settings())
 
 
 def results(run):

@@ -3,8 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from xml.sax.saxutils import quoteattr
 
-from opboard.api import load_board, read_run
 from opboard.history.ingest import ingest
+from opboard.load.board import load_board
+from opboard.load.runs import read_run
 from opboard.records import Origin, RunInfo
 from opboard.settings import Settings
 

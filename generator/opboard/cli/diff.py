@@ -29,8 +29,8 @@ def diff(
     BASE and HEAD are each a report, a log, a folder, an archive, or the id or release label of a
     stored run.
     """
-    from opboard.api import find_runs
-    from opboard.api.gate import load_accounts, load_comparison
+    from opboard.load.gate import load_accounts, load_comparison
+    from opboard.load.runs import find_runs
     from opboard.render.github.report import pull_request_report
     from opboard.render.terminal.diff import diff_json, diff_table
     from opboard.settings import load_config

@@ -46,8 +46,8 @@ def gate(
     a test that the history or BASE shows to be flaky.
     """
     from opboard.analyse.gate.decision import Allowance
-    from opboard.api import find_runs
-    from opboard.api.gate import load_accounts
+    from opboard.load.gate import load_accounts
+    from opboard.load.runs import find_runs
     from opboard.render.terminal.gate import gate_text
     from opboard.settings import load_config
 

@@ -15,7 +15,7 @@ from opboard.cli.progress import progress
 from opboard.render.terminal import printable
 
 if TYPE_CHECKING:
-    from opboard.api.known_tasks import Evidence, Terms
+    from opboard.load.known_tasks import Evidence, Terms
 
 Command = Callable[..., None]
 
@@ -33,7 +33,7 @@ def _with_evidence(command: Command) -> Command:
         config_file: Path | None,
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
-        from opboard.api.known_tasks import Evidence
+        from opboard.load.known_tasks import Evidence
         from opboard.settings import load_config
 
         settings = load_config(config_file)
@@ -58,7 +58,7 @@ def _with_terms(command: Command) -> Command:
         deselected: bool,
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
-        from opboard.api.known_tasks import Terms
+        from opboard.load.known_tasks import Terms
 
         command(
             terms=Terms(reason, issue, expires.date() if expires else None, deselected), **others
@@ -86,7 +86,7 @@ def known() -> None:
 @_with_evidence
 def add(evidence: "Evidence", terms: "Terms", causes: tuple[str, ...]) -> None:
     """Add a run's failures, in few entries that cover no other test."""
-    from opboard.api.known_tasks import add_failures
+    from opboard.load.known_tasks import add_failures
     from opboard.render.terminal.known import added_text
 
     added = add_failures(evidence.run(), evidence.settings, terms, causes)
@@ -102,8 +102,8 @@ def add(evidence: "Evidence", terms: "Terms", causes: tuple[str, ...]) -> None:
 def list_entries(evidence: "Evidence", *, stale: bool) -> None:
     """List the entries, and how each stands in a run."""
     from opboard.analyse.known import review
-    from opboard.api.gate import today
-    from opboard.api.known_file import load_known
+    from opboard.load.gate import today
+    from opboard.load.known_file import load_known
     from opboard.render.terminal.known import list_text
 
     entries = load_known(evidence.settings)
@@ -117,7 +117,7 @@ def list_entries(evidence: "Evidence", *, stale: bool) -> None:
 @_with_evidence
 def prune(evidence: "Evidence", *, dry_run: bool) -> None:
     """Remove what is passing again, gone, expired or failing differently."""
-    from opboard.api import known_tasks
+    from opboard.load import known_tasks
     from opboard.render.terminal.known import pruned_text
 
     run = evidence.run()
@@ -135,7 +135,7 @@ def prune(evidence: "Evidence", *, dry_run: bool) -> None:
 @_with_evidence
 def export(evidence: "Evidence", form: str, for_backend: str) -> None:
     """Print a skip list of the tests that the entries cover."""
-    from opboard.api.known_tasks import skips_for
+    from opboard.load.known_tasks import skips_for
     from opboard.render.skiplists import WRITERS
 
     skips = skips_for(evidence, for_backend)
@@ -154,7 +154,7 @@ def export(evidence: "Evidence", form: str, for_backend: str) -> None:
 @_with_terms
 def import_list(source: str, backend: str, config_file: Path | None, terms: "Terms") -> None:
     """Add a torch-xpu-ops skip list, which is not run, or a list of test ids."""
-    from opboard.api import known_tasks
+    from opboard.load import known_tasks
     from opboard.render.terminal.known import added_text
     from opboard.settings import load_config
 

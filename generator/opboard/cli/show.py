@@ -40,7 +40,7 @@ def show(
     INPUT is a report, a log, a folder, an archive, or - for standard input. A filter can be
     repeated, or list several values with commas.
     """
-    from opboard.api import read_run
+    from opboard.load.runs import read_run
     from opboard.render.exports.selection import select
     from opboard.settings import load_config
 

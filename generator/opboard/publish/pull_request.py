@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from opboard import api
 from opboard.analyse.gate.decision import Accounts
-from opboard.api.gate import load_accounts
 from opboard.collect.choice import Choice
 from opboard.collect.github import GitHub, PullRequest
 from opboard.collect.http import RefusedError
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
+from opboard.load.gate import load_accounts
+from opboard.load.runs import find_runs
 from opboard.progress import Progress
 from opboard.publish.actions import annotation
 from opboard.publish.branch import DataBranch
@@ -89,7 +89,7 @@ class Reporter:
 
     def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Accounts, str]:
         names = [inputs, base_name] if base_name else [inputs]
-        head, *bases = api.find_runs(names, self.history_location, self.settings)
+        head, *bases = find_runs(names, self.history_location, self.settings)
         head, base, left_out = in_common(head, bases[0]) if bases else (head, None, [])
         accounts = load_accounts(head, base, self.history_location, self.settings)
         report = pull_request_report(accounts, self.settings)

@@ -16,8 +16,8 @@ from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.baseline import beside
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.analyse.verdict import verdict
-from opboard.api import load_board
-from opboard.api.known_file import load_known
+from opboard.load.board import load_board
+from opboard.load.known_file import load_known
 from opboard.progress import Progress, silent
 from opboard.read.rows.secrets import mask
 from opboard.records import FAILING, Job, Status

@@ -14,10 +14,10 @@ from opboard.analyse.order import in_order
 from opboard.analyse.run.analysis import analyse_run
 from opboard.analyse.run.assembly import Assembly, assemble
 from opboard.analyse.timeline.record import EXPLAINED_RUNS, Step, Timeline, advance
-from opboard.api import cache
-from opboard.api.stored import backend_names, readings_of
 from opboard.errors import HistoryError
 from opboard.history import History, StoredRun
+from opboard.load import cache
+from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
 

@@ -69,7 +69,7 @@ def _code_fingerprint() -> str:
     """The rules themselves, as two installs from git can differ and share a version number."""
     package = Path(opboard.__file__).parent
     files = [
-        file for stage in ("read", "analyse", "api") for file in (package / stage).rglob("*.*")
+        file for stage in ("read", "analyse", "load") for file in (package / stage).rglob("*.*")
     ]
     return _digest([file.read_bytes() for file in sorted(files) if file.suffix != ".pyc"])
 

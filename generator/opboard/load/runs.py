@@ -9,9 +9,9 @@ from opboard.analyse.model import Run
 from opboard.analyse.order import in_order
 from opboard.analyse.run.analysis import analyse_run, names_that_tell
 from opboard.analyse.run.assembly import assemble
-from opboard.api.stored import backend_names, readings_of
 from opboard.errors import InputError
 from opboard.history import History
+from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
 from opboard.read.reading import Reading

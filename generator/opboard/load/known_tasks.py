@@ -17,12 +17,12 @@ from opboard.analyse.known.staleness import Staleness, listed_field, split, stal
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.timeline.compare import with_losses
-from opboard.api.board import load_board, load_timeline
-from opboard.api.gate import timeline_before, today
-from opboard.api.known_file import add_entries, load_known, remove_entries
-from opboard.api.runs import find_runs
 from opboard.errors import InputError, SettingsError
 from opboard.history import History
+from opboard.load.board import load_board, load_timeline
+from opboard.load.gate import timeline_before, today
+from opboard.load.known_file import add_entries, load_known, remove_entries
+from opboard.load.runs import find_runs
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
 from opboard.settings.yaml_file import read_text

@@ -8,10 +8,10 @@ import polars as pl
 from opboard.analyse.gate.decision import NO_ALLOWANCE, Accounts, Allowance, account
 from opboard.analyse.model import Comparison, Run
 from opboard.analyse.timeline.compare import compare
-from opboard.api.board import followed_runs, load_timeline
-from opboard.api.known_file import load_known
-from opboard.api.runs import find_run
 from opboard.history import History
+from opboard.load.board import followed_runs, load_timeline
+from opboard.load.known_file import load_known
+from opboard.load.runs import find_run
 from opboard.settings import Settings
 
 _RESULT = ("name", "status", "seconds", "cause")

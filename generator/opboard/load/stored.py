@@ -7,8 +7,8 @@ import polars as pl
 
 from opboard.analyse.backends.places import needs_evidence
 from opboard.analyse.run.analysis import names_that_tell
-from opboard.api.cache import NAMES, fingerprint, rules_fingerprint
 from opboard.history import DamagedPart, History, StoredRun
+from opboard.load.cache import NAMES, fingerprint, rules_fingerprint
 from opboard.read.reading import RESULTS, Reading
 from opboard.records import Facts, Problem
 from opboard.settings import Settings
