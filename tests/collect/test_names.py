@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.collect import names, pytorch
+from opboard.collect import names
 from opboard.collect.job_log import cause_in
 from opboard.collect.model import Artifact, CiJob
 
@@ -53,9 +53,10 @@ def test_job_names(name, family, shard, shards):
     ],
 )
 def test_pytorchs_uploads(name, expected):
-    origin = pytorch.artifact_origin(name)
+    artifact = Artifact("1", name, "")
+    origin = names.artifact_origin(artifact, 1)
     assert (origin.backend, origin.config, origin.shard, origin.shards) == expected
-    assert pytorch.job_id(name) == "55"
+    assert names.pytorch_job_id(artifact) == "55"
 
 
 @given(st.lists(st.tuples(st.text(), st.integers(1, 3))))

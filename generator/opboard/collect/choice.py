@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from opboard.collect import names, pytorch
+from opboard.collect import names
 from opboard.collect.model import Artifact, CiJob
 
 LARGEST_REPORT = 2_000_000_000
@@ -33,7 +33,7 @@ class Choice:
         if artifact.declared_report or words & names.REPORT_WORDS:
             return True
         is_product = words & names.PRODUCT_WORDS and not names.says_test(artifact.name)
-        is_product = is_product or pytorch.is_other_upload(artifact.name)
+        is_product = is_product or names.is_pytorch_extra(artifact)
         return not is_product and artifact.size <= LARGEST_UNKNOWN
 
 

@@ -15,6 +15,7 @@ from opboard.collect.gather import Gathering, Upload, read_log
 from opboard.collect.job_log import cause_in
 from opboard.collect.model import CiJob
 from opboard.errors import OutputError
+from opboard.names import extension
 from opboard.records import MANIFEST_NAME, Job, Manifest, Origin, Problem, RunInfo
 
 
@@ -61,7 +62,7 @@ def _entries(gathering: Gathering) -> dict[str, tuple[Path, Origin]]:
     for upload in gathering.uploads:
         if isinstance(upload.file, Path) and not _awaits_retry(upload.job, gathering.uploads):
             name, origin = upload.artifact.name, upload.origin
-            suffix = ".zip" if is_zip(upload.file) else names.extension(name).removesuffix(".zip")
+            suffix = ".zip" if is_zip(upload.file) else extension(name).removesuffix(".zip")
             stem = names.stem_for_report(upload.job, upload.artifact)
             entry = names.entry_name(stem, origin.attempt, suffix, taken)
             entries[entry] = upload.file, origin

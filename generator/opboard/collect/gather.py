@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opboard.collect import names, pairing, pytorch
+from opboard.collect import names, pairing
 from opboard.collect.choice import LARGEST_REPORT, Choice
 from opboard.collect.downloads import EXPIRED, Downloads, Loss
 from opboard.collect.job_log import found_no_report
 from opboard.collect.model import WHOLE_RUN, Artifact, CiJob
+from opboard.names import stem
 from opboard.records import Facts, Origin
 
 _MOST_EXTRA_LOGS = 20
@@ -150,8 +151,8 @@ def plan(
         if upload.jobs:
             # What an unfinished job has uploaded so far is fetched along with the rest.
             return any(is_new(job) and job.outcome != "is unfinished" for job in upload.jobs)
-        if pytorch.job_id(upload.artifact.name):  # only that id tells two builds apart
-            return names.stem(upload.artifact.name) not in paths
+        if names.pytorch_job_id(upload.artifact):  # only that id tells two builds apart
+            return stem(upload.artifact.name) not in paths
         return (upload.origin.job, upload.origin.attempt) not in known
 
     # A skip is no attempt: it overrules nothing, and a manual job may yet run.
@@ -185,7 +186,7 @@ def _worth_fetching(uploads: list[Upload], choice: Choice, families: set[str]) -
         for upload in uploads
         if (job := upload.job)
         and job not in served
-        and not pytorch.is_other_upload(upload.artifact.name)
+        and not names.is_pytorch_extra(upload.artifact)
         and (names.says_test(job.name) or names.family(job.name) in families)
     ]
 

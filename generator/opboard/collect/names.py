@@ -5,8 +5,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from opboard.collect import pytorch
 from opboard.collect.model import Artifact, CiJob
+from opboard.names import (
+    PyTorchUpload,
+    Shard,
+    attempt_in,
+    pytorch_job,
+    pytorch_upload,
+    shard_in,
+    stem,
+)
 from opboard.records import Origin
 
 REPORT_WORDS = {"report", "reports", "result", "results", "junit", "xunit", "ctrf", "xml"}
@@ -25,9 +33,6 @@ PRODUCT_WORDS = CHORE_WORDS | {
 _WORD = re.compile(r"[^\W_]+")
 _MATRIX = re.compile(r" ?[(\[]")
 _VALUE = re.compile(r"[^\s,:/()\[\]]+")  # of a matrix, in a job's name
-_ATTEMPT = re.compile(r"[-_. ]*(?:run[-_]?)?attempt[-_ ]?(\d{1,4})(?!\d)", re.IGNORECASE)
-_SHARD = re.compile(r"(?<![\d./])(\d{1,4})(?:/|[-_ ]?of[-_ ]?)(\d{1,4})(?![\d/])")
-_EXTENSION = re.compile(r"(?:\.(?:zip|tar|tgz|gz|xz|bz2|xml|json|log|txt))+$", re.IGNORECASE)
 
 
 def words(name: str) -> list[str]:
@@ -53,18 +58,24 @@ def says_chore(job_name: str) -> bool:
 
 
 def stated_attempt(artifact: Artifact) -> int | None:
-    match = _ATTEMPT.search(artifact.name)
-    return artifact.attempt or (int(match[1]) if match else None)
+    return artifact.attempt or attempt_in(artifact.name)
 
 
-def stem(artifact_name: str) -> str:
-    """The name that an artifact has in every attempt."""
-    return _EXTENSION.sub("", _ATTEMPT.sub("", artifact_name))
+def pytorch_job_id(artifact: Artifact) -> str:
+    """The id of the job that made one of PyTorch's zips of reports; empty for other artifacts."""
+    upload = _pytorch_reports(artifact)
+    return upload.job_id if upload else ""
 
 
-def extension(artifact_name: str) -> str:
-    match = _EXTENSION.search(artifact_name)
-    return match[0] if match else ""
+def is_pytorch_extra(artifact: Artifact) -> bool:
+    """Whether it is one of the uploads that PyTorch's test jobs make besides their reports."""
+    upload = pytorch_upload(artifact.name)
+    return upload is not None and upload.kind != "test-reports"
+
+
+def _pytorch_reports(artifact: Artifact) -> PyTorchUpload | None:
+    is_zip_of_reports = artifact.name.endswith(".zip") and not is_pytorch_extra(artifact)
+    return pytorch_upload(artifact.name) if is_zip_of_reports else None
 
 
 def stem_for_report(job: CiJob | None, artifact: Artifact) -> str:
@@ -85,7 +96,7 @@ def stem_for_log(job: CiJob, reports: Iterable[tuple[CiJob, Artifact]]) -> str:
         for sibling, artifact in reports
         if len(theirs := _VALUE.findall(sibling.name)) == len(own) and family(sibling.name) == kind
     ]
-    if not kin or pytorch.job_origin(job.name):
+    if not kin or pytorch_job(job.name):
         return job.name
     # Another shard of the same backend is a better pattern than the same shard of another.
     changes, name = min(kin, key=lambda pair: (len(_named(pair[0])), len(pair[0])))
@@ -123,18 +134,23 @@ def entry_name(name: str, attempt: int, suffix: str, taken: set[str]) -> str:
 
 
 def job_origin(job: CiJob, artifact_name: str = "") -> Origin:
-    known = pytorch.job_origin(job.name) or _sharded(job.name, artifact_name)
-    return replace(known, job=job.name, attempt=job.attempt, url=job.url)
+    if known := pytorch_job(job.name):
+        origin = _origin(known.shard, known.build, known.config)
+    else:
+        origin = _origin(shard_in(job.name) or shard_in(artifact_name))
+    return replace(origin, job=job.name, attempt=job.attempt, url=job.url)
 
 
 def artifact_origin(artifact: Artifact, attempt: int) -> Origin:
-    """For an artifact whose job is unknown."""
-    known = pytorch.artifact_origin(artifact.name) or _sharded(artifact.name)
-    return replace(known, job=known.job or stem(artifact.name), attempt=attempt)
+    """The origin of an artifact whose job is unknown."""
+    if known := _pytorch_reports(artifact):
+        # An upload does not name its build, so the runner stands for the backend.
+        origin = _origin(known.shard, known.runner, known.config)
+        return replace(origin, job=known.job, attempt=attempt)
+    return replace(_origin(shard_in(artifact.name)), job=stem(artifact.name), attempt=attempt)
 
 
-def _sharded(*names: str) -> Origin:
-    for name in names:
-        if (match := _SHARD.search(name)) and int(match[1]) <= int(match[2]) > 0:
-            return Origin(shard=int(match[1]), shards=int(match[2]))
-    return Origin()
+def _origin(shard: Shard | None, backend: str = "", config: str = "") -> Origin:
+    number, total = shard or (None, None)
+    config = "" if config == "default" else config
+    return Origin(backend=backend, config=config, shard=number, shards=total)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 
-from opboard.collect import names, pytorch
+from opboard.collect import names
 from opboard.collect.model import Artifact, CiJob
+from opboard.names import stem
 
 _CLOCK_SKEW = timedelta(seconds=30)
 _SHARD_PADDING = re.compile(r"^(?:shard|split|part|group)?0*(?=\d)")
@@ -20,7 +21,7 @@ class Uploaders:
 
     def possible(self, artifact: Artifact) -> list[CiJob]:
         """One job if the evidence singles it out, else all that it leaves."""
-        stated = artifact.job_id or pytorch.job_id(artifact.name)
+        stated = artifact.job_id or names.pytorch_job_id(artifact)
         if stated:
             return [self._by_id[stated]] if stated in self._by_id else []
         for word in names.words(artifact.name):
@@ -30,7 +31,7 @@ class Uploaders:
         attempt = names.stated_attempt(artifact)
         jobs = [pair for pair in self._marks if attempt in {None, pair[0].attempt}]
         jobs = [pair for pair in jobs if _was_running(pair[0], artifact)] or jobs
-        own = _marks(names.stem(artifact.name))
+        own = _marks(stem(artifact.name))
         shared = [len(own & marks) for _, marks in jobs]
         most = max(shared, default=0)
         best = [pair for pair, count in zip(jobs, shared, strict=True) if count == most]

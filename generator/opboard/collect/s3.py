@@ -10,7 +10,7 @@ from pathlib import Path
 from obstore.exceptions import BaseError
 
 from opboard.buckets import open_store, reason
-from opboard.collect import names, pytorch
+from opboard.collect import names
 from opboard.collect.github import GitHub
 from opboard.collect.model import Artifact, BrokenError, CiJob, CiRun, GoneError
 from opboard.errors import ServiceError
@@ -57,7 +57,7 @@ class Bucket:
         counts = Counter(zip(jobs, (upload.attempt for upload in uploads), strict=True))
         shared = {job for (job, _), count in counts.items() if count > 1}
         return [
-            replace(upload, attempt=1) if job in shared and pytorch.job_id(upload.name) else upload
+            replace(upload, attempt=1) if job in shared and names.pytorch_job_id(upload) else upload
             for upload, job in zip(uploads, jobs, strict=True)
         ]
 

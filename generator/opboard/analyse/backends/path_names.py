@@ -11,6 +11,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from opboard.names import pytorch_upload, replace_shards, shard_in, stem
+
 ENGINES = """
     eager aot_eager aot_eager_decomp_partition inductor aot_inductor aoti dynamo torchscript
     torchcompile cudagraphs nvfuser nnc triton executorch xnnpack onnxruntime ort onnxrt
@@ -55,26 +57,13 @@ _TOKEN = re.compile(
 )
 _VERSIONED_DEVICE = re.compile(r"(cuda|rocm|gpu)[\d.]+", re.IGNORECASE)
 
-_EXTENSIONS = re.compile(
-    r"(?:\.(?:xml|json|log|txt|out|err|html?|zip|tar|t[gx]z|gz|bz2|xz|zst|attempt-[\d.]*\d))+$",
-    re.IGNORECASE,
-)
 # A test module's name, and the random ending that PyTorch gives each of its reports.
 _MODULE = re.compile(
     r"^TEST-.*|(?<![\w.])[\w.]+_test$"
     r"|(?<![\w.])(?:\w+\.)*test_(?!(?:result|report|output|log|junit|shard|artifact)s?(?![a-z]))"
     r"[\w.]+(?:-[\da-f]{5,}(?:_\d+)?$)?"
 )
-_SHARD = re.compile(
-    r"(?<![a-z\d])(?:(?:shard[-_ ]?)?(\d{1,4})[-_ ]?of[-_ ]?(\d{1,4})|shard[-_ ]?(\d{1,4}))"
-    r"(?![a-z\d])",
-    re.IGNORECASE,
-)
 _PYTORCH_REPORTS = re.compile(r"python-(?:pytest|unittest)|(?P<variant>dist-[\w-]+)")
-_PYTORCH_ARTIFACT = re.compile(
-    r"(?:test-reports|test-jsons|logs)-(?:runattempt\d+-)?[\w.-]+?-(?P<config>\w+)"
-    r"-(?P<shard>\d{1,4})-(?P<shards>\d{1,4})-(?P<runner>[a-z].*)_\d+"
-)
 
 Kind = Literal[
     "listed",  # a backend in the settings
@@ -127,25 +116,16 @@ class Lexicon:
         return tuple(segments)
 
     def _read_segment(self, text: str) -> Segment:
-        text = _EXTENSIONS.sub("", text)
+        text = stem(text)
         if reports := _PYTORCH_REPORTS.fullmatch(text):
             variants = (Name(text, "variant"),) if reports["variant"] else ()
             return Segment(variants, holds_modules=True)
-        if artifact := _PYTORCH_ARTIFACT.fullmatch(text):
-            config = self._entries.get(fold(artifact["config"]), Name(artifact["config"], "word"))
-            return Segment(
-                (
-                    Name(config.text, "setting") if config.kind == "word" else config,
-                    Name(artifact["runner"], "setting"),
-                ),
-                int(artifact["shard"]),
-                int(artifact["shards"]),
-            )
+        if upload := pytorch_upload(text):
+            config = self._entries.get(fold(upload.config), Name(upload.config, "word"))
+            config = Name(config.text, "setting") if config.kind == "word" else config
+            return Segment((config, Name(upload.runner, "setting")), *upload.shard)
         text = _MODULE.sub("/", text)
-        names = self._names(_SHARD.sub("/", text))
-        if shard := _SHARD.search(text):
-            return Segment(names, int(shard[1] or shard[3]), int(shard[2]) if shard[2] else None)
-        return Segment(names)
+        return Segment(self._names(replace_shards(text, "/")), *(shard_in(text) or (None, None)))
 
     def _names(self, text: str) -> tuple[Name, ...]:
         tokens = list(_TOKEN.finditer(text))
