@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 
-from opboard.analyse.counting import percent
 from opboard.analyse.model import IDENTITY
 from opboard.analyse.timeline import letters, record
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.load.board import load_board
+from opboard.render.text.phrases import percent
 from opboard.settings import Settings
 from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
 

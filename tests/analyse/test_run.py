@@ -1,11 +1,11 @@
 import msgspec
 import pytest
 
-from opboard.analyse.verdict import verdict
 from opboard.history.ingest import ingest
 from opboard.load.board import load_board
 from opboard.load.runs import find_run, find_runs, read_run
 from opboard.records import MANIFEST_NAME, Manifest, Origin, Problem, RunInfo
+from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 from opboard.settings.schema import Expected
 from support.nights import WRONG, case, run_of, store, write_night, write_report

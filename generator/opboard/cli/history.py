@@ -82,10 +82,10 @@ def prune(
 
     A run stays if any of the limits keeps it. Releases and each branch's newest run always stay.
     """
-    from opboard.analyse.counting import plural
     from opboard.history import History
     from opboard.history.pruning import prunable
     from opboard.render.terminal.history import listing_table
+    from opboard.render.text.phrases import plural
 
     if days is not None:
         recent = datetime.now(UTC) - timedelta(days=days)

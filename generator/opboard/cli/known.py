@@ -137,12 +137,14 @@ def export(evidence: "Evidence", form: str, for_backend: str) -> None:
     """Print a skip list of the tests that the entries cover."""
     from opboard.load.known_tasks import skips_for
     from opboard.render.skiplists import WRITERS
+    from opboard.render.text.gate import describe_entry
 
     skips = skips_for(evidence, for_backend)
     text, left_out = WRITERS[form](skips)
     write_result(text)
     for entry in skips.idle:
-        click.echo(f"Left out, as no run shows its tests: {printable(entry.describe())}", err=True)
+        matches = printable(describe_entry(entry))
+        click.echo(f"Left out, as no run shows its tests: {matches}", err=True)
     for name in left_out:
         click.echo(f"Left out, as {form} cannot skip it alone: {printable(name)}", err=True)
 

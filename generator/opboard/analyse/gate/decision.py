@@ -7,7 +7,7 @@ from typing import Literal
 
 import polars as pl
 
-from opboard.analyse.counting import IS_FAILING, IS_PASSING, plural
+from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.known import Entry, mark_known, match, review
 from opboard.analyse.model import Comparison, Finding, Run
@@ -21,6 +21,7 @@ from opboard.settings import Settings
 
 # A failure is new unless it is one of the others; where several hold, known comes first.
 Account = Literal["new", "base", "flaky", "known"]
+Objection = Literal["incomplete", "no-results", "failures"]
 
 
 @dataclass(frozen=True)
@@ -69,19 +70,14 @@ class Accounts:
     def unaccounted(self) -> int:
         return self.tests("new").height + len(self.new_jobs)
 
-    def objections(self) -> list[str]:
-        """Why the gate fails, each as a clause."""
-        counts, allowed = self.head.counts, self.allowance.failures
-        clauses = []
-        if self.problems:
-            clauses.append("the run is incomplete")
-        if not counts.decided:
-            clauses.append("no test passed or failed" if counts.xfailed else "no test ran")
-        if self.unaccounted() > allowed:
-            sizes = {"new failure": self.tests("new").height, "failed job": len(self.new_jobs)}
-            what = " and ".join(plural(size, noun) for noun, size in sizes.items() if size)
-            clauses.append(f"{what}, more than the {allowed:,} allowed" if allowed else what)
-        return clauses
+    def objections(self) -> list[Objection]:
+        """Why the gate fails."""
+        holds: dict[Objection, bool] = {
+            "incomplete": bool(self.problems),
+            "no-results": not self.head.counts.decided,
+            "failures": self.unaccounted() > self.allowance.failures,
+        }
+        return [objection for objection, is_so in holds.items() if is_so]
 
     def passes(self) -> bool:
         return not self.objections()

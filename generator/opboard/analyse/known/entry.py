@@ -8,7 +8,6 @@ import polars as pl
 from msgspec import Meta, Struct, field
 
 from opboard.analyse.known.keywords import parse_keyword
-from opboard.analyse.wording import listing
 
 # The fields that are compared with a test's id, in the order in which they are written.
 ID_FIELDS = ("backend", "config", "suite", "classname", "check", "op", "dtype", "name")
@@ -50,13 +49,6 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
         return {name: values for name in MATCHERS if (values := getattr(self, name))}
-
-    def describe(self) -> str:
-        fields = self.matchers() | ({"except": self.exceptions} if self.exceptions else {})
-        return ", ".join(
-            f"{name.replace('classname', 'class')}: {listing([v or '(none)' for v in values])}"
-            for name, values in fields.items()
-        )
 
     def why(self) -> str:
         return f"{self.reason} {self.issue}".strip()

@@ -11,7 +11,6 @@ from opboard.analyse.known.entry import Entry, fits, unescape
 from opboard.analyse.known.matching import match, match_results, taken_apart
 from opboard.analyse.known.staleness import split
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
-from opboard.analyse.wording import listing
 from opboard.errors import SettingsError
 from opboard.read.naming import module_of_file
 from opboard.settings import Settings
@@ -81,14 +80,14 @@ def _is_expression(entry: Entry) -> bool:
 def _of_backend(tests: pl.DataFrame, entries: Sequence[Entry], backend: str) -> pl.DataFrame:
     names = {*tests["backend"], *(name for entry in entries for name in entry.backend)}
     if names and backend.lower() not in map(str.lower, names):
-        raise SettingsError(f"There is no backend {backend}, only {listing(sorted(names), 20)}.")
+        raise SettingsError(f"There is no backend {backend}, only {', '.join(sorted(names))}.")
     return tests.filter(pl.col("backend").str.to_lowercase() == backend.lower())
 
 
 def _refuse_mixed_backends(covered: pl.DataFrame, spared: pl.DataFrame) -> None:
     clashes = covered.join(spared, on=ID).filter(pl.col("backend") != pl.col("backend_right"))
     if clashes.height:
-        names = listing(sorted(set(covered["backend"])), 20)
+        names = ", ".join(sorted(set(covered["backend"])))
         raise SettingsError(
             "Backends that share test ids have different known failures, so one list would skip "
             f"too much. Choose one with --for-backend: {names}."

@@ -7,8 +7,8 @@ import polars as pl
 
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Run
-from opboard.analyse.verdict import verdict
 from opboard.render.exports.selection import Selection, unsplit_names
+from opboard.render.text.verdict import verdict
 
 TEST_KEYS = (
     *("backend", "config", "suite", "classname", "name"),

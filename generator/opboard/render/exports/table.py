@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from opboard.analyse.counting import count_by, percent, plural
+from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Counts, Run
-from opboard.analyse.verdict import verdict
 from opboard.records import FAILING, STATUSES
 from opboard.render.exports.selection import Selection, unsplit_names
 from opboard.render.failures import with_error
 from opboard.render.terminal import printable, table
+from opboard.render.text.phrases import percent, plural
+from opboard.render.text.verdict import verdict
 
 _MOST_LINES = 20
 _MOST_TESTS = 200

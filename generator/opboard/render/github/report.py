@@ -6,14 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from opboard.analyse.counting import plural
 from opboard.analyse.gate.decision import Accounts
 from opboard.analyse.node_ids import dotted_name
-from opboard.analyse.verdict import verdict
 from opboard.records import Job
 from opboard.render.failures import by_cause, where, with_error
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
+from opboard.render.text.gate import objections
+from opboard.render.text.phrases import plural
+from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 
 # GitHub's limit, less room for what a caller puts around the report, such as a comment's marker.
@@ -63,8 +64,8 @@ def pull_request_report(accounts: Accounts, settings: Settings) -> str:
 
 
 def _headline(accounts: Accounts) -> str:
-    if objections := accounts.objections():
-        return f"❌ The gate fails: {'; '.join(objections)}"
+    if not accounts.passes():
+        return f"❌ The gate fails: {objections(accounts)}"
     return "✅ No new failures" if not accounts.unaccounted() else "✅ Within the allowed failures"
 
 

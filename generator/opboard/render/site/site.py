@@ -15,7 +15,6 @@ from opboard.analyse.model import CHANGES, Board, Finding
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.baseline import beside
 from opboard.analyse.timeline.support import PAIR, support
-from opboard.analyse.verdict import verdict
 from opboard.load.board import load_board
 from opboard.load.known_file import load_known
 from opboard.progress import Progress, silent
@@ -26,6 +25,7 @@ from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
 from opboard.render.site.views.listing import Row, fair_share
 from opboard.render.site.views.outside import OutsideLinks
+from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 
 # Past these, the explorer stands in for a page.

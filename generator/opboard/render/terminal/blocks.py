@@ -5,13 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from opboard.analyse.counting import plural
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Problem
 from opboard.render.failures import by_cause, where
 from opboard.render.rerun import rerun_command
 from opboard.render.terminal.text import is_harmless, printable
+from opboard.render.text.phrases import plural
 from opboard.settings import Settings
 
 MOST_EACH = 10

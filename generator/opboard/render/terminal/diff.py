@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from opboard.analyse.model import CHANGES, Change, Comparison, Run
-from opboard.analyse.verdict import verdict
 from opboard.render.exports.json import test_objects
 from opboard.render.failures import with_error
 from opboard.render.terminal import printable
@@ -18,6 +17,7 @@ from opboard.render.terminal.blocks import (
     problem_lines,
     test_line,
 )
+from opboard.render.text.verdict import verdict
 from opboard.render.text.wording import rate_reasons
 from opboard.settings import Settings
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from shlex import quote
 
-from opboard.analyse.counting import plural
 from opboard.analyse.gate.decision import Accounts
-from opboard.analyse.verdict import verdict
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -14,6 +12,9 @@ from opboard.render.terminal.blocks import (
     more,
     problem_lines,
 )
+from opboard.render.text.gate import objections
+from opboard.render.text.phrases import plural
+from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 
 
@@ -62,8 +63,8 @@ def _excuses(accounts: Accounts) -> Iterator[str]:
 
 
 def _decision(accounts: Accounts) -> Iterator[str]:
-    if objections := accounts.objections():
-        yield f"The gate fails: {'; '.join(objections)}."
+    if not accounts.passes():
+        yield f"The gate fails: {objections(accounts)}."
     elif unaccounted := accounts.unaccounted():
         allowed = accounts.allowance.failures
         yield f"The gate passes: {plural(unaccounted, 'new failure')}, of {allowed:,} allowed."

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from opboard.analyse.counting import plural
 from opboard.analyse.known import Entry, Standing
 from opboard.analyse.known.staleness import STALE_WORDS, Staleness
 from opboard.analyse.model import Run
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import join_blocks, more, problem_lines
+from opboard.render.text.gate import describe_entry
+from opboard.render.text.phrases import plural
 
 _MOST_ENTRIES = 20
 
@@ -17,7 +18,7 @@ def added_text(entries: Sequence[Entry], path: str, tests: int | None = None) ->
         return "Nothing to add.\n"
     purpose = "" if tests is None else f" for {plural(tests, 'test')}"
     lines = [f"Added {_entries(len(entries))}{purpose} to {path}:"]
-    lines += (f"  {printable(entry.describe())}" for entry in entries[:_MOST_ENTRIES])
+    lines += (f"  {printable(describe_entry(entry))}" for entry in entries[:_MOST_ENTRIES])
     return join_blocks([lines + more(len(entries) - _MOST_ENTRIES, "  ")])
 
 
@@ -38,10 +39,10 @@ def pruned_text(
     lines = []
     for entry, why in removed:
         if isinstance(why, dict):
-            lines.append(f"{verb} from {printable(entry.describe())}")
+            lines.append(f"{verb} from {printable(describe_entry(entry))}")
             lines += (f"  {printable(value)} ({STALE_WORDS[word]})" for value, word in why.items())
         else:
-            lines.append(f"{verb} {printable(entry.describe())} ({STALE_WORDS[why]})")
+            lines.append(f"{verb} {printable(describe_entry(entry))} ({STALE_WORDS[why]})")
     return join_blocks([lines or ["Nothing is stale."], _caveat(run)])
 
 
@@ -62,7 +63,7 @@ def _entry_lines(standing: Standing, *, has_run: bool) -> list[str]:
         facts.append(f"holds until {entry.expires}")
     if standing.stale:
         facts.append(f"STALE: {STALE_WORDS[standing.stale]}")
-    lines = [printable(entry.describe()), f"  {printable(entry.why())}"]
+    lines = [printable(describe_entry(entry)), f"  {printable(entry.why())}"]
     return [*lines, f"  {', '.join(facts)}"] if facts else lines
 
 

@@ -11,7 +11,6 @@ import jinja2
 from markupsafe import Markup
 
 import opboard
-from opboard.analyse import counting
 from opboard.errors import SettingsError
 from opboard.render.site import urls
 from opboard.render.site.build import escape
@@ -19,7 +18,8 @@ from opboard.render.site.build.content import Content
 from opboard.render.site.data import badges, downloads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
-from opboard.render.text import wording
+from opboard.render.text import phrases, wording
+from opboard.render.text.gate import describe_entry
 
 BUILT_IN = Path(opboard.__file__).parent / "site_templates"
 
@@ -136,11 +136,12 @@ def _environment(overrides: Path) -> jinja2.Environment:
         remembered=cache,  # for a macro that is called again and again with the same arguments
         each=_each,
         rows=_rows,
-        percent=counting.percent,
-        plural=counting.plural,
+        percent=phrases.percent,
+        plural=phrases.plural,
         number="{:,}".format,
         duration=wording.duration,
         date=wording.date,
+        describe_entry=describe_entry,
     )
     return environment
 

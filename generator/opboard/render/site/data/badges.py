@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from html import escape
 from unicodedata import east_asian_width
 
-from opboard.analyse.counting import plural
 from opboard.analyse.model import Counts, Run
 from opboard.render.exports.characters import spell_controls_in
 from opboard.render.site import urls
 from opboard.render.site.site import Site
+from opboard.render.text.phrases import plural
 
 WHOLE_RUN = "badges/index.svg"  # no backend's slug is "index"
 

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from opboard.analyse.counting import plural
 from opboard.analyse.model import DEFAULT_BACKEND, Cause
-from opboard.analyse.wording import listing
 from opboard.records import Job
 from opboard.render.github.markdown import code_block
 from opboard.render.site import urls
@@ -16,6 +14,7 @@ from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.site.views.charts import TREND_RUNS, Chart, count_chart
 from opboard.render.site.views.listing import NOTHING, Row, listings, sizes_of
+from opboard.render.text.phrases import listing, plural
 from opboard.render.text.wording import clip
 
 Tally = list[tuple[str, int]]

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from opboard.analyse.counting import percent
 from opboard.analyse.model import Counts, RunSummary
+from opboard.render.text.phrases import percent
 from opboard.render.text.wording import duration
 
 TREND_RUNS = 90

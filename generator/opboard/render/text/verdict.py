@@ -1,9 +1,9 @@
 """A run in one sentence."""
 
-from opboard.analyse.counting import plural
 from opboard.analyse.model import Run
 from opboard.analyse.run.jobs import unexplained_jobs
 from opboard.analyse.wording import with_causes
+from opboard.render.text.phrases import plural
 
 
 def verdict(run: Run) -> str:

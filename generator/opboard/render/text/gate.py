@@ -1,0 +1,27 @@
+"""The gate's decision and the entries of known failures, in words."""
+
+from opboard.analyse.gate.decision import Accounts
+from opboard.analyse.known import Entry
+from opboard.render.text.phrases import listing, plural
+
+
+def objections(accounts: Accounts) -> str:
+    """Why the gate fails, as clauses between semicolons."""
+    allowed = accounts.allowance.failures
+    sizes = {"new failure": accounts.tests("new").height, "failed job": len(accounts.new_jobs)}
+    new = " and ".join(plural(size, noun) for noun, size in sizes.items() if size)
+    clauses = {
+        "incomplete": "the run is incomplete",
+        "no-results": "no test passed or failed" if accounts.head.counts.xfailed else "no test ran",
+        "failures": f"{new}, more than the {allowed:,} allowed" if allowed else new,
+    }
+    return "; ".join(clauses[objection] for objection in accounts.objections())
+
+
+def describe_entry(entry: Entry) -> str:
+    """What an entry matches, such as `op: add, dtype: int8 and int16`."""
+    fields = entry.matchers() | ({"except": entry.exceptions} if entry.exceptions else {})
+    return ", ".join(
+        f"{name.replace('classname', 'class')}: {listing([value or '(none)' for value in values])}"
+        for name, values in fields.items()
+    )
