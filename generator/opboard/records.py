@@ -36,6 +36,16 @@ class RunInfo(Record, frozen=True, kw_only=True):
     branch: str = ""
     url: str = ""
     pull_request: str = ""  # its number; such a run stays out of the trends
+    series: str = ""  # runs are compared within one; see `series_name`
+
+
+SCHEDULED, BY_HAND = " (scheduled)", " (by hand)"
+_TRIGGERS = {"schedule": SCHEDULED, "workflow_dispatch": BY_HAND, "web": BY_HAND}
+
+
+def series_name(workflow: str, event: str) -> str:
+    """The default series of a CI run, from GitHub's event or GitLab's pipeline source."""
+    return workflow and workflow + _TRIGGERS.get(event, "")
 
 
 class Origin(Record, frozen=True, kw_only=True):

@@ -56,6 +56,7 @@ _RUN_OPTIONS = (
     ),
     _text_option("--commit", "SHA", "The commit that was tested."),
     _text_option("--branch", "NAME", "The branch that was tested."),
+    _text_option("--series", "NAME", "The runs to compare it with.  [default: its CI workflow]"),
     _text_option("--url", "URL", "The CI run's page."),
     _text_option("--pull-request", "NUMBER", "Its pull request. Such runs stay out of trends."),
     _text_option("--job", "NAME", "The CI job that made this part of the run."),
@@ -78,6 +79,7 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
             time=given.pop("time"),
             commit=given.pop("commit"),
             branch=given.pop("branch"),
+            series=given.pop("series"),
             url=given.pop("url"),
             pull_request=given.pop("pull_request").removeprefix("#"),
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from opboard.read.values import count, moment
-from opboard.records import Origin, RunInfo
+from opboard.records import Origin, RunInfo, series_name
 
 # A fork's pull request reaches a workflow_run without its number, but must stay out of trends.
 _UNNUMBERED = "unknown"
@@ -16,8 +16,9 @@ _UNNUMBERED = "unknown"
 def describe_ci(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
     if env.get("CI_PIPELINE_ID") or env.get("CI_COMMIT_SHA"):
         return _gitlab(env)
-    if env.get("GITHUB_EVENT_NAME") == "workflow_run" and (run := _event(env).get("workflow_run")):
-        return _triggering_run(run)
+    event = _event(env) if env.get("GITHUB_EVENT_NAME") == "workflow_run" else {}
+    if run := event.get("workflow_run"):
+        return _triggering_run(run, event.get("workflow") or run)
     return _github(env)
 
 
@@ -37,12 +38,13 @@ def _github(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
         branch="" if is_tag else branch.removeprefix("refs/heads/"),
         url=f"{server}/{repository}/actions/runs/{run_id}" if run_id and repository else "",
         pull_request=pull_request,
+        series=series_name(env.get("GITHUB_WORKFLOW", ""), env.get("GITHUB_EVENT_NAME", "")),
     )
     # GITHUB_JOB is the same for every job of a matrix, so it cannot name one.
     return info, Origin(attempt=count(env.get("GITHUB_RUN_ATTEMPT")) or 1)
 
 
-def _triggering_run(run: dict[str, Any]) -> tuple[RunInfo, Origin]:
+def _triggering_run(run: dict[str, Any], workflow: dict[str, Any]) -> tuple[RunInfo, Origin]:
     """A workflow that starts when the tests finish has their reports, but its own variables."""
     numbers = [str(pull["number"]) for pull in run.get("pull_requests") or ()]
     is_pull = str(run.get("event")).startswith(("pull_request", "merge_group"))
@@ -53,6 +55,7 @@ def _triggering_run(run: dict[str, Any]) -> tuple[RunInfo, Origin]:
         branch=run.get("head_branch") or "",
         url=run.get("html_url") or "",
         pull_request=next(iter(numbers), _UNNUMBERED) if is_pull else "",
+        series=series_name(workflow.get("name") or "", str(run.get("event"))),
     )
     return info, Origin(attempt=run.get("run_attempt") or 1)
 
@@ -70,6 +73,7 @@ def _gitlab(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
         branch=branch,
         url=env.get("CI_PIPELINE_URL", ""),
         pull_request=env.get("CI_MERGE_REQUEST_IID") or env.get("CI_EXTERNAL_PULL_REQUEST_IID", ""),
+        series=series_name("pipeline", env.get("CI_PIPELINE_SOURCE", "")),
     )
     return info, Origin(job=env.get("CI_JOB_NAME", ""), url=env.get("CI_JOB_URL", ""))
 
