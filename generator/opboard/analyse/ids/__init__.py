@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from opboard.analyse.ids.dtypes import dtype_column, dtype_families, dtype_order
+from opboard.analyse.ids.dtypes import dtype_column, dtype_families, dtype_order, per_dtype
 from opboard.analyse.ids.grammars import (
     array_api,
     googletest,
@@ -18,7 +18,14 @@ from opboard.analyse.ids.spellings import op_spellings
 from opboard.analyse.ids.vocabulary import Vocabulary
 from opboard.settings.schema import Settings
 
-__all__ = ["dtype_column", "dtype_families", "dtype_order", "op_spellings", "split_ids"]
+__all__ = [
+    "dtype_column",
+    "dtype_families",
+    "dtype_order",
+    "op_spellings",
+    "per_dtype",
+    "split_ids",
+]
 
 # Each takes the ids that those before it left, and returns the rows that it understands.
 GRAMMARS = (

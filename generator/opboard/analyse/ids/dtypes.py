@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+import polars as pl
+
 # By column, in the order to show: the other spellings.
 _BOOLEAN = {"bool": "bool8 bool_ boolean b8 i1 int1"}
 _INTEGER = {
@@ -83,8 +85,15 @@ def is_dtype(spelling: str) -> bool:
 @cache
 def dtype_column(spelling: str) -> str:
     """The name that all spellings of a dtype share. Several dtypes stay comma-separated."""
-    columns = [_COLUMNS.get(key, key) for key in map(_key, spelling.split(","))]
-    return columns[0] if len(set(columns)) == 1 else ",".join(columns)
+    keys = map(_key, spelling.split(","))
+    return ",".join(dict.fromkeys(_COLUMNS.get(key, key) for key in keys))
+
+
+def per_dtype(tests: pl.DataFrame) -> pl.DataFrame:
+    """The rows with one dtype each in `dtype_column`: a test of two dtypes counts for both."""
+    if not tests["dtype_column"].str.contains(",", literal=True).any():
+        return tests
+    return tests.with_columns(pl.col("dtype_column").str.split(",")).explode("dtype_column")
 
 
 def dtype_order(column: str) -> tuple[int, tuple[int, ...], str]:
