@@ -6,7 +6,8 @@ import polars as pl
 from msgspec.structs import replace
 
 from opboard.read import limits
-from opboard.read.rows.secrets import HINT, MASK, RULES, mask, mask_name, mask_path, mask_setting
+from opboard.read.rows.named_secrets import MASK, NAMED, mask_named
+from opboard.read.rows.secrets import HINT, RULES, mask, mask_name, mask_path, mask_setting
 from opboard.records import Facts, RunInfo
 
 # XML cannot hold an escape character, so producers spell it out or put a placeholder for it.
@@ -102,7 +103,17 @@ def _masked(texts: pl.Series) -> pl.Series:
     for rule in _RULES:
         if masked.str.contains(rule).any():
             masked = masked.str.replace_all(rule, f"${{1}}{MASK}${{2}}")
-    return texts.clone().scatter(suspect, masked)
+    return texts.clone().scatter(suspect, _named_masked(masked))
+
+
+def _named_masked(texts: pl.Series) -> pl.Series:
+    """The texts with named values masked. Python sees each line that may hold one only once."""
+    if not texts.str.contains(NAMED).any():
+        return texts
+    lines = texts.str.split("\n")
+    distinct = lines.explode().unique()
+    masks = {line: mask_named(line) for line in distinct.filter(distinct.str.contains(NAMED))}
+    return lines.list.eval(pl.element().replace(masks)).list.join("\n")
 
 
 def _mask_names(names: pl.Series) -> pl.Series:

@@ -3,33 +3,23 @@
 import hashlib
 import re
 
-MASK = "***"
+from opboard.read.rows.named_secrets import MASK, SURE_WORDS, is_secret_name, mask_named
 
 _SPACE = r" \t\r\n"
 # It starts as no variable or placeholder does. A bracket ends it unless more of it follows.
 _FIRST = rf"""[^{_SPACE}"'`&,;<>\\()\[\]{{}}*$]"""
 _NEXT = rf"""(?:[^{_SPACE}"'`&,;<>\\)\]}}]|[<>)\]}}]+[A-Za-z0-9*$!#%@^])"""
 _VALUE = f"{_FIRST}{_NEXT}*"
-_NO_WORD = f"{_FIRST}(?:{_NEXT}{{11}}|{_NEXT}{{2,10}}[0-9!]){_NEXT}*"  # long, or with a digit
+_WORD = rf"""[^{_SPACE}"'\\]+"""  # of a command
 _KEY = r"[A-Za-z0-9_+-][A-Za-z0-9_.+/=-]"  # starts as no path does; a rule adds the length
 _QUOTE = r"""\\?["']"""
-_EQUALS = r"[ \t]{0,3}[=:][ \t]{0,3}"
+_EQUALS = r"[ \t]*[=:][ \t]*"
 _IS = rf"(?:{_QUOTE})?{_EQUALS}(?:[bru]?{_QUOTE})?"
 _THEN = rf"{_QUOTE}, ?b?{_QUOTE}"  # the next item of a tuple or a list
 _ARGUMENT = rf"(?:[ =](?:{_QUOTE})?|{_THEN})"
 _START = r"(?:^|[^A-Za-z0-9])"
-_CREDENTIAL = (
-    r"(?:(?i:password|passwd|passphrase|secret(?:[_-]?key[_-]?base)?"
-    r"|(?:api|access|account|private|secret)[_ -]?key|(?:admin|db|proxy|smtp|user)[_-]?pass"
-    r"|(?:access|api|auth|bot|gh|github|gitlab|hf|hub|job|private|refresh|session)[_-]?token)"
-    r"|_PASS|_PWD|Pwd)"
-)
 # In capitals these name an environment variable; in lower case, `key` is any mapping's.
-_VARIABLE = r"_(?:KEY|TOKEN|AUTH|PAT|CREDENTIALS?)|SECRET_[A-Z0-9_]{1,40}"
-_WITH_SUFFIX = (
-    r"(?:PASSWORD|PASSWD|(?:API|ACCESS|PRIVATE)_KEY|(?:API|AUTH|GH|GITHUB|GITLAB|HF)_TOKEN)"
-    r"_[A-Z0-9_]{1,40}"
-)
+_VARIABLE = r"_(?:KEY|TOKEN|AUTH|PAT|CREDENTIALS?)"
 
 # Each rule has two groups: what is kept before the secret, and what is kept after it.
 # They run in Python and in polars, so they use no look-around.
@@ -53,22 +43,14 @@ RULES = (
     rf"""((?i:cookie)(?:{_IS}|{_THEN})[A-Za-z0-9_.-]{{1,100}}=)[^\r\n"'\\]+()""",
     r"((?i:bearer) )[A-Za-z0-9._~+/=-]{16,}()",
     # In a command.
-    rf"""([ "'](?:-u|--user){_ARGUMENT}[A-Za-z][A-Za-z0-9_.@-]{{0,100}}:){_VALUE}()""",
-    rf"""((?:login|sshpass|mysql)[ "'](?:[^\r\n]{{0,100}}?[ "'])?-p{_ARGUMENT}?){_VALUE}()""",
-    rf"(--{_CREDENTIAL}{_THEN}){_VALUE}()",
-    # By its name. A quoted value may hold anything; `password: str` and `secret = None` are code.
-    rf"""({_CREDENTIAL}["']?{_EQUALS})[bru](?:'[^'\r\n]+'|"[^"\r\n]+")()""",
-    rf"""({_CREDENTIAL}["']?{_EQUALS}')[^'\r\n]+(')""",
-    rf"""({_CREDENTIAL}["']?{_EQUALS}")[^"\r\n]+(")""",
-    rf"({_CREDENTIAL}=|;(?i:pwd)=){_VALUE}()",
-    rf"((?:{_CREDENTIAL}|{_WITH_SUFFIX}){_IS}|--(?:{_CREDENTIAL}|token) ){_NO_WORD}()",
-    rf"(<{_CREDENTIAL}>)[^<\r\n]+(</)",
+    rf"""([ "'](?:-[uU]|--(?:proxy-)?user){_ARGUMENT}?[A-Za-z][\w.@-]{{0,100}}:){_WORD}()""",
+    rf"""((?:login|sshpass|mysql)[ "'](?:[^\r\n]{{0,100}}?[ "'])?-p{_ARGUMENT}?){_WORD}()""",
+    # In a file of settings, or a call.
+    rf"(<[\w:-]*(?i:{SURE_WORDS})>)[^<\r\n]+(</)",
     rf"(machine [^{_SPACE}]+[{_SPACE}]+login [^{_SPACE}]+[{_SPACE}]+password ){_VALUE}()",  # netrc
-    rf"""((?i:auth)(?:=|=[A-Za-z]{{0,20}}Auth)?\(["'][^"'\r\n]{{1,100}}{_THEN})[^"'\r\n]+()""",
+    rf"""((?i:auth)(?:{_EQUALS}(?:[A-Za-z]{{0,20}}Auth)?)?\(["'][^"'\r\n]{{1,100}}{_THEN})[^"'\r\n]+()""",
     rf"((?:{_VARIABLE}){_IS}){_KEY}{{11,}}()",
-    # In a language model's tests a short `token` is a word.
-    rf"((?i:token|auth|pwd){_IS}|--token{_ARGUMENT}){_KEY}{{15,}}()",
-    rf"((?:^|[^A-Za-z0-9_]|(?:CI|NPM|PYPI|CODECOV|SLACK)_)TOKEN{_IS}){_FIRST}{_NEXT}{{5,}}()",
+    rf"((?i:token|auth|pwd){_IS}){_KEY}{{15,}}()",
     # Keys that their issuers mark.
     r"()(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,})()",
     r"()(?:gl(?:pat|cbt|dt|ptt|rt)-[A-Za-z0-9_.-]{16,}|xox[abeprs]-[A-Za-z0-9-]{10,})()",
@@ -80,10 +62,10 @@ RULES = (
 )
 # Whatever a rule matches holds one of these, and nearly all text holds none.
 HINT = (
-    r"(?i:passw|passphrase|secret|token|bearer|auth|cookie|pwd"
-    r"|[?&;-](?:key|sig|signature|pass|jwt|session(?:id)?|credential)="
+    r"(?i:passw|passphrase|secret|token|bearer|auth|cookie|pwd|credential"
+    r"|[?&;-](?:key|sig|signature|pass|jwt|session(?:id)?)="
     r"|(?:api|access|account|private)[_ -]?key|(?:admin|db|proxy|smtp|user)[_-]?pass)"
-    r"""|_(?:KEY|PAT|PASS|CRED)|://[^ \t\r\n/]*[:@]|%40|[ "'](?:-[up]|--user)"""
+    r"""|_(?:KEY|PAT|PASS)|://[^ \t\r\n/]*[:@]|%40|[ "'](?:-[uUp]|--(?:proxy-)?user)"""
     r"|gh[pousr]_|github_pat|gl(?:pat|cbt|dt|ptt|rt)-|xox|AKIA|ASIA|AIza|pypi-|hf_|npm_|k_live"
     r"|sk-|nvapi-|eyJ|hooks\.slack"
 )
@@ -93,6 +75,7 @@ def mask(text: str) -> str:
     if re.search(HINT, text):
         for rule in RULES:
             text = re.sub(rule, rf"\g<1>{MASK}\g<2>", text)
+        text = mask_named(text)
     return text
 
 
@@ -110,8 +93,8 @@ def mask_path(path: str) -> str:
 
 def mask_setting(key: str, value: str) -> str:
     """Mask a value, all of it if its key says that it is a credential."""
-    names = rf"{_CREDENTIAL}|{_VARIABLE}|{_WITH_SUFFIX}|(?i:token|credentials?|^pass)"
-    is_credential = re.search(rf"(?:{names})(?: \(.*\))?$", key)
+    name = re.sub(r" \(.*\)$", "", key)
+    is_credential = is_secret_name(name) or re.search(rf"(?:{_VARIABLE}|(?i:token|^pass))$", name)
     is_key = key.lower().endswith(("_key", " key")) and re.fullmatch(r"[\w+/=]{16,}", value)
     # `tiktoken==0.7.0` holds no token.
     is_package = re.fullmatch(r"[a-z]+token", key) and re.fullmatch(r"\d+(?:\.\d+)+", value)
