@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import sys
+import zipfile
 
 import msgspec
 import pytest
@@ -217,6 +218,23 @@ def test_limits(tmp_path, monkeypatch, limit, value, data):
     reading = read(write(tmp_path / "n", NIGHT | {"a.zip": data}))
     assert paths(reading) == ["n/eager/shard-0.xml"]
     assert ["past the limit" in problem.message for problem in reading.facts.problems] == [True]
+
+
+def deflated(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: deflated({"a": data})])
+def test_only_layers_of_bombs_are_packed_too_tightly(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "OVERPACKED_BYTES", 2**16)
+    once = pack(REPORT + b" " * 2**23)
+    reading = read(write(tmp_path / "n", {"once.zip": once, "twice.zip": pack(pack(once))}))
+    assert [problem.source for problem in reading.facts.problems] == ["n/twice.zip"]
+    assert [path.startswith("n/once") for path in paths(reading)] == [True]
 
 
 TWO = {"a.xml": suite(PASS), "b.xml": suite(FAIL)}

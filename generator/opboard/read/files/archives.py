@@ -10,6 +10,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from math import prod
+from operator import truediv
 from typing import IO, Any, Self
 
 from opboard.read import limits
@@ -23,8 +26,12 @@ from opboard.read.files.file import (
     without_packing,
 )
 
+_Opener = Callable[[Any], Any]
+# For each layer of packing around a stream, how many times it has shrunk what was read so far.
+_Layers = tuple[Callable[[], float], ...]
+
 _COMPRESSED = re.compile(r"(?<=[^/])\.(?:gz|xz|bz2)$", re.IGNORECASE)
-_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+_DECOMPRESSORS: dict[bytes, _Opener] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
@@ -44,60 +51,70 @@ class _PastLimitError(Exception):
 def unpack(name: str, stream: io.BufferedReader, size: int = 0) -> Iterator[File]:
     """The file itself, or every file packed in it, with paths that start at `name`."""
     try:
-        yield from _Unpacker(limits.UNPACKED_BYTES, limits.MEMBERS).open(
-            name, stream, depth=0, size=size
-        )
+        yield from _Unpacker().open(name, stream, (), size)
     except _PastLimitError as error:
         yield File(name, error=FileError("unreadable", f"is past the limit of {error}"))
 
 
-@dataclass
 class _Unpacker:
-    bytes_left: int
-    members_left: int
+    def __init__(self) -> None:
+        self._bytes = self._overpacked_bytes = self._members = 0
 
-    def open(self, path: str, stream: io.BufferedReader, depth: int, size: int) -> Iterator[File]:
-        if depth > limits.NESTING:
+    def open(
+        self, path: str, stream: io.BufferedReader, layers: _Layers, size: int
+    ) -> Iterator[File]:
+        if len(layers) > limits.NESTING:
             raise _PastLimitError(f"{limits.NESTING} layers of archives")
         try:
             head = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
             openers = [opener for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)]
             if openers:
-                yield from self._inner(path, openers[0](stream), depth, size=0)
+                yield from self._compressed(path, openers[0], stream, layers)
             elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-                yield from self._zip(path, stream, depth)
+                yield from self._zip(path, stream, layers)
             elif head[257:262] == b"ustar":
-                yield from self._tar(path, stream, depth)
+                yield from self._tar(path, stream, layers)
             else:
-                yield _plain(_COMPRESSED.sub("", path) if depth else path, head, stream, size)
+                yield _plain(_COMPRESSED.sub("", path) if layers else path, head, stream, size)
         except FileError as error:
             yield File(path, error=error)
         except _DAMAGE as error:
             yield File(path, error=_damaged(error))
 
-    def spend(self, size: int = 0, members: int = 0) -> None:
-        self.bytes_left -= size
-        self.members_left -= members
+    def spend(self, size: int, layers: _Layers) -> None:
+        self._bytes += size
+        if prod(ratio() for ratio in layers) > limits.PACKING_RATIO:
+            self._overpacked_bytes += size
         self._afford(0)
 
     def _afford(self, size: int) -> None:
-        if size > self.bytes_left:
+        if self._overpacked_bytes > limits.OVERPACKED_BYTES:
+            raise _PastLimitError(f"{limits.PACKING_RATIO:,} times its packed size")
+        if self._bytes + size > limits.UNPACKED_BYTES:
             raise _PastLimitError(f"{limits.gibibytes(limits.UNPACKED_BYTES)} unpacked")
-        if self.members_left < 0:
+        if self._members > limits.MEMBERS:
             raise _PastLimitError(f"{limits.MEMBERS:,} members")
 
-    def _inner(self, path: str, packed: IO[bytes], depth: int, size: int) -> Iterator[File]:
-        raw = _UpToDamage(packed, self)
-        yield from self.open(path, io.BufferedReader(raw, HEAD_BYTES), depth + 1, size)
+    def _inner(self, path: str, packed: IO[bytes], layers: _Layers, size: int) -> Iterator[File]:
+        raw = _UpToDamage(packed, partial(self.spend, layers=layers))
+        yield from self.open(path, io.BufferedReader(raw, HEAD_BYTES), layers, size)
         if raw.damage:
             yield File(path, error=_damaged(raw.damage))
 
-    def _zip(self, path: str, stream: io.BufferedReader, depth: int) -> Iterator[File]:
+    def _compressed(
+        self, path: str, opener: _Opener, stream: io.BufferedReader, layers: _Layers
+    ) -> Iterator[File]:
+        source = _Counted(stream)
+        content = opener(source)
+        layers = (*layers, lambda: content.tell() / max(source.count, 1))
+        return self._inner(path, content, layers, size=0)
+
+    def _zip(self, path: str, stream: io.BufferedReader, layers: _Layers) -> Iterator[File]:
         with zipfile.ZipFile(
             stream if stream.seekable() else io.BytesIO(_whole(stream))
         ) as archive:
             members = sorted(archive.infolist(), key=lambda member: member.filename)
-            self.spend(members=len(members))
+            self._members += len(members)
             self._afford(sum(member.file_size for member in members))
             for member in members:
                 inner = _member_path(path, member.filename)
@@ -108,19 +125,20 @@ class _Unpacker:
                 except _DAMAGE as error:
                     yield File(inner, error=_damaged(error))
                     continue
+                ratio = partial(truediv, member.file_size, max(member.compress_size, 1))
                 with packed:
-                    yield from self._inner(inner, packed, depth, member.file_size)
+                    yield from self._inner(inner, packed, (*layers, ratio), member.file_size)
 
-    def _tar(self, path: str, stream: io.BufferedReader, depth: int) -> Iterator[File]:
+    def _tar(self, path: str, stream: io.BufferedReader, layers: _Layers) -> Iterator[File]:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
             for member in archive:
-                self.spend(members=1)
+                self._members += 1
                 self._afford(member.size)
                 inner = _member_path(path, member.name)
                 if is_clutter(member.name):
                     continue
                 if member.isfile() and (packed := archive.extractfile(member)):
-                    yield from self._inner(inner, packed, depth, member.size)
+                    yield from self._inner(inner, packed, (*layers, lambda: 1), member.size)
                 elif member.islnk() and promises_report(inner):
                     reason = "is a hard link; pack it with tar --hard-dereference"
                     yield File(inner, error=FileError("unreadable", reason))
@@ -132,9 +150,9 @@ class _Unpacker:
 class _UpToDamage(io.RawIOBase):
     """A stream that ends where its source breaks, so that what came before is kept."""
 
-    def __init__(self, packed: Any, unpacker: _Unpacker) -> None:  # noqa: ANN401 - no shared type
+    def __init__(self, packed: Any, spend: Callable[[int], None]) -> None:  # noqa: ANN401 - no shared type
         self._packed = packed
-        self._unpacker = unpacker
+        self._spend = spend
         self.damage: Exception | None = None
 
     def readable(self) -> bool:
@@ -148,8 +166,21 @@ class _UpToDamage(io.RawIOBase):
                 filled += len(chunk)
         except _DAMAGE as error:
             self.damage = error
-        self._unpacker.spend(filled)
+        self._spend(filled)
         return filled
+
+
+@dataclass
+class _Counted:
+    """A stream that knows how much was read from it, which a pipe does not."""
+
+    stream: io.BufferedReader
+    count: int = 0
+
+    def read(self, size: int) -> bytes:
+        data = self.stream.read(size)
+        self.count += len(data)
+        return data
 
 
 class _StrictHeader(tarfile.TarInfo):
