@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from xml.sax.saxutils import escape, quoteattr
 
 import polars as pl
@@ -93,6 +94,14 @@ def test_an_export_reads_back_the_same(run, form, tmp_path):
     same += ["dtype", "file", "line"]
     assert back.tests.select(same).rows() == run.tests.select(same).rows()
     assert [p.message for p in back.problems] == [p.message for p in run.problems]
+
+
+@pytest.mark.parametrize("form", ["junit", "ctrf"])
+def test_an_export_keeps_the_messages_of_tests_that_passed(run, form, tmp_path):
+    said = run.tests.with_columns(message=pl.lit("Error: one"), trace=pl.lit("two"))
+    back = read_back(export(select(replace(run, tests=said)), form), tmp_path).tests
+    assert back.filter(pl.col("flaky") | (pl.col("status") == "xpassed")).height == 2
+    assert set(back.select("message", "trace").rows()) == {("Error: one", "two")}
 
 
 @pytest.mark.parametrize("form", ["junit", "ctrf"])

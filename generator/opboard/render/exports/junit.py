@@ -4,10 +4,23 @@
 # mypy: allow-untyped-calls
 
 import io
+from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 import polars as pl
-from junitparser import JUnitXml, TestSuite
+from junitparser import (
+    Attr,
+    Error,
+    Failure,
+    JUnitXml,
+    Properties,
+    Property,
+    Skipped,
+    TestCase,
+    TestSuite,
+)
+from junitparser.xunit2 import FlakyFailure
 
 from opboard.analyse.counting import count
 from opboard.analyse.model import Counts
@@ -15,23 +28,23 @@ from opboard.render.exports.characters import spell_controls, spell_controls_in
 from opboard.render.exports.selection import Selection
 
 _SUITE = ("backend", "config", "suite")
-_VERDICTS = {"failed": "failure", "error": "error", "skipped": "skipped", "xfailed": "skipped"}
-_IN_TEXT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
-_IN_ATTRIBUTE = {**_IN_TEXT, '"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
-_END = "</testsuite>"
+_VERDICTS = {"failed": Failure, "error": Error, "skipped": Skipped, "xfailed": Skipped}
+_TEXTS = (*_SUITE, "classname", "name", "file", "op", "dtype", "message", "trace")
+
+
+class _Case(TestCase):
+    file = Attr("file")
+    line = Attr("line")
 
 
 def report(selection: Selection) -> str:
-    """Junitparser writes the suites. Its objects take 15 µs a case, so polars writes the cases."""
     run = selection.shown
     root = JUnitXml("opboard")
     _set_counts(root, run.counts)
-    cases = []
     if list((about := _about(selection)).properties()):
         root.append(about)
-        cases.append("")
     tests = run.tests.select(
-        spell_controls(pl.col(_SUITE)), "status", "flaky", "seconds", xml=spell_controls(_case())
+        spell_controls(pl.col(_TEXTS)), "status", "flaky", "attempts", "seconds", "line"
     )
     for (backend, config, name), rows in tests.group_by(_SUITE, maintain_order=True):
         suite = TestSuite(name or backend)
@@ -40,12 +53,12 @@ def report(selection: Selection) -> str:
         _set_counts(suite, count(rows))
         for key, value in {"backend": backend, "config": config, "opboard.suite": name}.items():
             suite.add_property(key, value)
+        for test in rows.iter_rows(named=True):
+            suite.append(_case(test))
         root.append(suite)
-        cases.append(rows["xml"].str.join().item())
     file = io.BytesIO()
     root.write(file)
-    *suites, end = file.getvalue().decode().replace("><test", ">\n<test").split(_END)
-    return "".join(f"{a}{b}{_END}" for a, b in zip(suites, cases, strict=True)) + end + "\n"
+    return file.getvalue().decode() + "\n"
 
 
 def _about(selection: Selection) -> TestSuite:
@@ -62,44 +75,32 @@ def _about(selection: Selection) -> TestSuite:
     return suite
 
 
-def _case() -> pl.Expr:
-    """Each test's element. A piece is null, and so left out, where its value is."""
-    status, attempts = pl.col("status").cast(pl.String), pl.col("attempts")
-    said = {
-        "op": pl.col("op"),
-        "dtype": pl.col("dtype"),
-        "opboard.status": pl.when(status == "xpassed").then(status),
-        "opboard.flaky": pl.when("flaky").then("flaky"),
-        "opboard.attempts": pl.when(attempts > 1).then(attempts),
+def _case(test: Mapping[str, Any]) -> TestCase:
+    status, flaky = test["status"], test["flaky"]
+    case = _Case(test["name"], test["classname"], test["seconds"])
+    case.file = test["file"]
+    case.line = test["line"] and str(test["line"] - 1)  # from zero, as in pytest's reports
+    stated = {
+        "op": test["op"],
+        "dtype": test["dtype"],
+        "opboard.status": status == "xpassed" and status,
+        "opboard.flaky": flaky and "true",
+        "opboard.attempts": (flaky or test["attempts"] > 1) and str(test["attempts"]),
     }
-    properties = _joined(
-        *(f'<property name="{name}"' + _attribute("value", v) + "/>" for name, v in said.items())
-    )
-    tag = status.replace_strict(_VERDICTS, default=None)
-    details = _joined(
-        _attribute("message", pl.col("message")),
-        pl.when(status == "xfailed").then(pl.lit(' type="pytest.xfail"')),
-        pl.lit(">"),
-        pl.col("trace").str.replace_many(_IN_TEXT),
-    )
-    return _joined(
-        pl.lit("\n<testcase"),
-        *(_attribute(name, pl.col(name)) for name in ("name", "classname", "file")),
-        _attribute("time", pl.col("seconds")),
-        _attribute("line", pl.col("line") - 1),  # from zero, as in pytest's reports
-        pl.lit(">"),
-        pl.when(properties != "").then(pl.format("<properties>{}</properties>", properties)),
-        pl.format("<{}{}</{}>", tag, details, tag),
-        pl.lit("</testcase>"),
-    )
-
-
-def _attribute(name: str, value: pl.Expr) -> pl.Expr:
-    return f' {name}="' + value.cast(pl.String).str.replace_many(_IN_ATTRIBUTE) + '"'
-
-
-def _joined(*pieces: pl.Expr) -> pl.Expr:
-    return pl.concat_str(pieces, ignore_nulls=True)
+    has_retry_error = flaky and (test["message"] or test["trace"])
+    kind = FlakyFailure if has_retry_error else _VERDICTS.get(status)
+    if not kind:
+        stated |= {"opboard.message": test["message"], "opboard.trace": test["trace"]}
+    if any(stated.values()):
+        case.append(properties := Properties())
+        for name in filter(stated.get, stated):
+            properties.add_property(Property(name, stated[name]))
+    if kind:
+        case.append(
+            result := kind(test["message"], "pytest.xfail" if status == "xfailed" else None)
+        )
+        result.text = test["trace"]
+    return case
 
 
 def _set_counts(element: JUnitXml | TestSuite, counts: Counts) -> None:

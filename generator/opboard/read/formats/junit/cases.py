@@ -131,5 +131,7 @@ def _declare(case: Case, properties: dict[str, str]) -> None:
         case.status = "xpassed"
     if case.status in PASSING and properties.get("opboard.flaky") == "true":
         case.flaky = True
+    case.message = properties.get("opboard.message", case.message)
+    case.trace = properties.get("opboard.trace", case.trace)
     if "opboard.attempts" in properties:
         case.attempts = values.attempts(values.count(properties["opboard.attempts"]))
