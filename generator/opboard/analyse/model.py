@@ -126,6 +126,8 @@ class Run:
     - `dtype_column`: the one name that all spellings of the dtype share.
     - `cause`: for a failure, its id in `causes`.
     - `retried_cause`: for a flaky test, the cause of its failed try, where that is recorded.
+    - `mismatch`: how far off a failure's numbers were, or a failed try's (`sizes.MISMATCH`).
+    - `size`: for a failure, the size of its mismatch. Sizes compare by how serious they are.
     - `victim`: the test failed only as fallout, so it says nothing about its op.
     - `job`, `shard`, `url`, `report_time`: where it ran and when its file began, or null.
     """

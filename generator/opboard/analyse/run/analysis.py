@@ -11,6 +11,7 @@ from opboard.analyse.causes import find_causes
 from opboard.analyse.completeness import within_run
 from opboard.analyse.counting import IS_FAILING, count, largest_first
 from opboard.analyse.model import Cause, Run
+from opboard.analyse.numerics.mismatches import find_mismatches
 from opboard.analyse.run.assembly import TEST, Assembly
 from opboard.analyse.run.fallout import find_fallout
 from opboard.read.reading import Reading
@@ -86,10 +87,16 @@ def order_backends(names: Iterable[str], settings: Settings) -> tuple[str, ...]:
 def _with_causes(tests: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, dict[str, Cause]]:
     retried = pl.col("flaky") & pl.any_horizontal(pl.col("message", "trace").is_not_null())
     rows = tests.select(IS_FAILING | retried).to_series().arg_true()
-    found, causes = find_causes(tests.select(CAUSE_INPUT)[rows], settings)
-    column = pl.Series(dtype=pl.String).extend_constant(None, tests.height).scatter(rows, found)
+    failures = tests.select(CAUSE_INPUT)[rows]
+    found, causes = find_causes(failures, settings)
+    indexes = pl.repeat(None, tests.height, dtype=pl.UInt32, eager=True)
+    indexes = indexes.scatter(rows, pl.int_range(len(rows), eager=True))
+    cause, mismatch = found.gather(indexes), find_mismatches(failures).gather(indexes)
     return tests.with_columns(
-        cause=pl.when(IS_FAILING).then(column), retried_cause=pl.when("flaky").then(column)
+        cause=pl.when(IS_FAILING).then(cause),
+        retried_cause=pl.when("flaky").then(cause),
+        mismatch=mismatch,
+        size=pl.when(IS_FAILING).then(mismatch.struct.field("size")),
     ), causes
 
 

@@ -13,7 +13,7 @@ _SUSPECT = rf"{_FORMULA}|^\s|[\p{{Cc}}\x{{fffe}}\x{{ffff}}]"
 
 
 def report(selection: Selection) -> str:
-    return csv_text(test_table(selection.shown.tests))
+    return csv_text(test_table(selection.shown.tests).unnest("mismatch", separator="_"))
 
 
 def csv_text(table: pl.DataFrame) -> str:

@@ -10,10 +10,17 @@ from opboard.analyse.model import Run
 from opboard.render.exports.selection import Selection, unsplit_names
 from opboard.render.text.verdict import verdict
 
+_FIELD = pl.col("mismatch").struct.field
+_MISMATCH = pl.struct(
+    *(pl.when(_FIELD(n).is_finite()).then(_FIELD(n)) for n in ("abs", "rel", "atol", "rtol")),
+    share=_FIELD("differing") / _FIELD("elements"),
+    size=pl.col("size").cast(pl.String),
+)
 TEST_KEYS = (
     *("backend", "config", "suite", "classname", "name"),
     *("status", "flaky", "attempts", "seconds", "message"),
     *("check", "op", "device", "dtype", "cause", "file", "line", "source"),
+    pl.when(pl.col("size").is_not_null()).then(_MISMATCH).alias("mismatch"),
 )
 
 
