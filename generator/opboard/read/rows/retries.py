@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from opboard.columns import STATUS, STORED
 from opboard.read import limits
-from opboard.read.reading import STATUS
 from opboard.records import FAILING, PASSING
 
 _SEVERITY = {"skipped": 0, "passed": 1, "xpassed": 2, "xfailed": 3, "error": 4, "failed": 5}
@@ -20,8 +20,7 @@ _PRECEDENCE = {
     "from_report": ~pl.col("from_log"),
     "severity": _status.replace_strict(_SEVERITY, return_dtype=pl.UInt8),
 }
-# Any row of a test may supply these.
-_DETAILS = ("seconds", "file", "line", "op", "dtype")
+_DETAILS = tuple(name for name, column in STORED.items() if column.from_any_try)
 # These explain one outcome, so a skip's reason never lands on a pass.
 _TEXTS = ("message", "trace")
 

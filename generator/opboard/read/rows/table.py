@@ -8,7 +8,7 @@ from typing import IO
 import msgspec
 import polars as pl
 
-from opboard.read.reading import RESULTS
+from opboard.columns import RESULTS, with_defaults
 from opboard.read.report import Case
 from opboard.read.rows.cleaning import clean_rows
 from opboard.read.rows.retries import merge_attempts
@@ -59,11 +59,9 @@ def _convert(lines: list[IO[bytes]], sizes: dict[str, int]) -> pl.DataFrame:
         .select("source", position=pl.int_ranges("size", dtype=pl.UInt32))
         .explode("position")
     )
-    cases = pl.scan_ndjson(lines, schema=_CASE_COLUMNS).with_columns(
-        pl.col("attempt", "attempts").fill_null(1), pl.col("flaky").fill_null(value=False)
-    )
+    cases = pl.scan_ndjson(lines, schema=_CASE_COLUMNS).with_columns(pl.col("attempt").fill_null(1))
     rows = pl.concat([places, cases], how="horizontal").collect()
-    return _merged(clean_rows(rows))
+    return _merged(clean_rows(with_defaults(rows)))
 
 
 def _with_subtests_as_logged(rows: pl.DataFrame, logs: Sequence[str]) -> pl.DataFrame:

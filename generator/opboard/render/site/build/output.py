@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
+from filelock import FileLock, Timeout
+
 from opboard.errors import OutputError
 from opboard.records import OUTPUT_LIST
 
@@ -55,31 +57,17 @@ def _staging(out: Path) -> Iterator[Path]:
     beside = os.access(out.parent, os.W_OK) and not os.path.ismount(out)
     staging = out.with_name(f".{out.name}{_STAGING}") if beside else out / _STAGING
     staging.mkdir(exist_ok=True)
-    with _alone_in(staging, out):
+    try:
+        lock = FileLock(staging / "lock").acquire(blocking=False)
+    except Timeout as error:
+        raise OutputError(f"Another opboard command is writing to {out}.") from error
+    with lock:
         try:
             shutil.rmtree(staging / "new", ignore_errors=True)
             (staging / "new").mkdir()
             yield staging / "new"
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-
-
-@contextmanager
-def _alone_in(staging: Path, out: Path) -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl  # noqa: PLC0415 - absent on Windows
-
-    descriptor = os.open(staging, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise OutputError(f"Another opboard command is writing to {out}.") from error
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _move_in(staged: Path, out: Path) -> None:
