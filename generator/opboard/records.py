@@ -4,20 +4,14 @@ from datetime import datetime
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from opboard.problems import KINDS, QUOTED
 
 Status = Literal["passed", "failed", "error", "skipped", "xfailed", "xpassed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 FAILING: tuple[Status, ...] = ("failed", "error")
 PASSING: tuple[Status, ...] = ("passed", "xpassed")
-
-ProblemKind = Literal[
-    "cut",  # a file ends early
-    "unreadable",  # a file is damaged or past a limit
-    "lost",  # a job, suite, shard or backend left no results
-    "load",  # a module or class failed to load
-    "died",  # a test process ended before its tests did
-    "partial",  # the input names only some of its tests, such as the failures
-]
 
 MANIFEST_NAME = "opboard-run.json"
 OUTPUT_LIST = ".opboard-files"  # names the files that opboard wrote in its folder
@@ -71,15 +65,29 @@ class Source(Record, frozen=True, kw_only=True):
 
 
 class Problem(Record, frozen=True, kw_only=True):
-    """A reason why a run is incomplete."""
+    """A reason why a run is incomplete, as facts. `render.text.problems` words them."""
 
-    kind: ProblemKind
-    message: str  # one sentence that makes sense without the other fields
-    source: str
+    code: str = ""  # one of `problems.KINDS`
+    reason: str = ""  # a keyword for each of the ways in which the code can come about
+    kind: str = ""  # follows from the code
+    message: str = ""  # empty until it is `worded`, unless 0.1.0 stored the problem
+    source: str  # the file, job, artifact, backend or suite
+    subject: str = ""  # the runner that stopped, or the module or class that failed to load
+    detail: str = ""  # a quotation, such as a library's error or a line of the log
     suite: str = ""  # the suite that is lost or failed to load
     test: str = ""  # the name of the test that was running
+    other_tests: int = 0  # how many more were running beside it
+    expected: int = 0  # how many tests, files or jobs there should be
+    found: int = 0  # and how many there are
     never_ran: int = 0  # how many tests it cost, where that is known
     origin: Origin = Origin()
+
+    def __post_init__(self) -> None:
+        """Fill in the kind, or the code of a problem that 0.1.0 stored."""
+        force_setattr(self, "code", self.code or QUOTED)
+        force_setattr(self, "kind", self.kind or KINDS.get(self.code, ""))
+        if not self.kind:
+            raise ValueError(f"{self.code} is no problem code")
 
 
 class Job(Record, frozen=True, kw_only=True):

@@ -12,6 +12,7 @@ from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.load.board import load_board
 from opboard.render.text.phrases import percent
+from opboard.render.text.problems import message
 from opboard.settings import Settings
 from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
 
@@ -114,7 +115,7 @@ def test_a_damaged_run_is_a_named_gap_even_with_a_cache(tmp_path, night):
     file.write_bytes(b"PAR1xxxx" + file.read_bytes()[8:])
     board = load_board(str(tmp_path / "history"), Settings())
     assert [run.complete for run in board.runs] == [index != night for index in range(3)]
-    assert file.name in board.runs[night].problems[0].message
+    assert file.name in message(board.runs[night].problems[0])
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from opboard.history.ingest import ingest
 from opboard.load.board import load_board
 from opboard.load.runs import find_run, find_runs, read_run
 from opboard.records import MANIFEST_NAME, Manifest, Origin, Problem, RunInfo
+from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 from opboard.settings.schema import Expected
@@ -44,13 +45,13 @@ def reports(folder, *paths):
         (["cpu/shard-1-of-2.xml"], Expected(), ["Shard 2 of cpu left no results."]),
         (["cpu/shard-0.xml"], Expected(shards=2), ["Shard 1 of cpu left no results."]),
         (["cpu/shard-0.xml"], Expected(shards={"cuda": 2}), ["Backend cuda left no results."]),
-        (["cpu/a.xml"], Expected(shards=2), ["Backend cpu has 1 of 2 shards: night/cpu/a.xml."]),
+        (["cpu/a.xml"], Expected(shards=2), ["Backend cpu has 1 of 2 shards."]),
         (["cpu/a.xml"], Expected(backends=("cpu", "xpu")), ["Backend xpu left no results."]),
     ],
 )
 def test_what_one_run_shows_to_be_absent(tmp_path, paths, expected, messages):
     run = run_of(reports(tmp_path / "night", *paths), Settings(expected=expected))
-    assert [problem.message for problem in run.problems] == messages
+    assert [message(problem) for problem in run.problems] == messages
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_one_surviving_backend_keeps_its_name(tmp_path):
     store(tmp_path / "history", one, 2)
     board = load_board(str(tmp_path / "history"), Settings())
     assert board.latest.backends == ("acme",)
-    assert [p.message for p in board.latest.problems] == ["Backend zenith left no results."]
+    assert [message(p) for p in board.latest.problems] == ["Backend zenith left no results."]
 
 
 def test_a_backend_flag_does_not_merge_what_folders_tell_apart(tmp_path):
@@ -167,4 +168,4 @@ def test_a_lost_job_and_its_shard_are_one_problem(tmp_path):
     lost = Problem(kind="lost", message="The job failed.", source=origin.job, origin=origin)
     manifest = Manifest(run=RunInfo(id="7"), problems=(lost,))
     (night / MANIFEST_NAME).write_bytes(msgspec.json.encode(manifest))
-    assert [problem.message for problem in run_of(night).problems] == ["The job failed."]
+    assert [message(problem) for problem in run_of(night).problems] == ["The job failed."]

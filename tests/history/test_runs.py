@@ -17,6 +17,7 @@ from opboard.history.storage import open_storage
 from opboard.load.board import load_board
 from opboard.read.reading import Reading
 from opboard.records import Source
+from opboard.render.text.problems import message
 from opboard.settings import Settings
 from support.commands import command
 from support.s3 import s3  # noqa: F401 - a fixture
@@ -268,7 +269,7 @@ def test_jobs_of_a_matrix_ingest_into_a_bucket_at_once(s3, opboard, tmp_path):  
         list(pool.map(job, (1, 2, 4)))
     run = load_board(location, Settings()).latest
     assert (run.info.id, run.counts.tests) == ("77", 3)
-    assert [(problem.kind, "3" in problem.message) for problem in run.problems] == [("lost", True)]
+    assert [(problem.kind, "3" in message(problem)) for problem in run.problems] == [("lost", True)]
     opboard("build", "--history", location)
     assert "Incomplete" in (tmp_path / "site" / "index.html").read_text()
 

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import sys
 import zipfile
 
@@ -14,6 +15,7 @@ from opboard.errors import InputError
 from opboard.read import limits
 from opboard.read.rows import table
 from opboard.records import MANIFEST_NAME, Job, Manifest, Origin, Problem, RunInfo
+from opboard.render.text.problems import error_message, message
 from support.reports import FAIL, PASS, kinds, paths, read, statuses, suite, tarred, write, zipped
 
 REPORT = suite()
@@ -143,8 +145,9 @@ def test_a_bad_file_is_a_problem_and_costs_no_other(tmp_path, name, data):
     ],
 )
 def test_unusable_input_is_refused(tmp_path, files, name, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refused:
         read(write(tmp_path, files) / name)
+    assert re.search(message, error_message(refused.value))
 
 
 @pytest.mark.parametrize(
@@ -217,7 +220,7 @@ def test_limits(tmp_path, monkeypatch, limit, value, data):
     monkeypatch.setattr(limits, limit, value)
     reading = read(write(tmp_path / "n", NIGHT | {"a.zip": data}))
     assert paths(reading) == ["n/eager/shard-0.xml"]
-    assert ["past the limit" in problem.message for problem in reading.facts.problems] == [True]
+    assert ["past the limit" in message(problem) for problem in reading.facts.problems] == [True]
 
 
 def deflated(files):

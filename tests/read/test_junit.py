@@ -196,8 +196,9 @@ def test_a_cut_keeps_earlier_cases_and_names_the_open_one(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_entities_are_never_expanded(tmp_path, encoding):
     text = '<!DOCTYPE testsuites [<!ENTITY a "aaaa">]>' + suite().decode().replace("off", "&a;")
-    with pytest.raises(InputError, match="declares XML entities"):
+    with pytest.raises(InputError) as refused:
         read_data(tmp_path, text.encode(encoding))
+    assert refused.value.problem.reason == "entities"
 
 
 def test_endless_nesting_is_a_problem(tmp_path):

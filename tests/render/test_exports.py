@@ -15,6 +15,7 @@ from opboard.load.runs import read_run
 from opboard.render.exports import FORMATS, export
 from opboard.render.exports.csv import csv_text
 from opboard.render.exports.selection import select
+from opboard.render.text.problems import message
 from opboard.settings import Settings
 from support.stored import write_report
 
@@ -93,7 +94,7 @@ def test_an_export_reads_back_the_same(run, form, tmp_path):
     same = ["backend", "config", "suite", "classname", "name", "status", "flaky", "attempts", "op"]
     same += ["dtype", "file", "line"]
     assert back.tests.select(same).rows() == run.tests.select(same).rows()
-    assert [p.message for p in back.problems] == [p.message for p in run.problems]
+    assert [message(p) for p in back.problems] == [message(p) for p in run.problems]
 
 
 @pytest.mark.parametrize("form", ["junit", "ctrf"])

@@ -8,6 +8,7 @@ from opboard.history.ingest import ingest
 from opboard.load.runs import find_run, read_run
 from opboard.progress import silent
 from opboard.publish import sync
+from opboard.render.text.problems import message
 from opboard.settings import Settings
 from support.services import TOKEN, FakeGitHub
 
@@ -73,4 +74,4 @@ def results(run):
 
 
 def problems(run):
-    return [problem.message for problem in run.problems]
+    return [message(problem) for problem in run.problems]

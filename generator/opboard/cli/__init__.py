@@ -47,7 +47,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OpboardError as error:
-            raise UnusableInput(str(error)) from error
+            from opboard.render.text.problems import error_message
+
+            raise UnusableInput(error_message(error)) from error
         except OSError as error:
             message = ": ".join(str(part) for part in (error.filename, error.strerror) if part)
             raise UnusableInput(f"{message or error}.") from error

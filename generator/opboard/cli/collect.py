@@ -31,13 +31,14 @@ def _collect(
     out: Path | None,
 ) -> None:
     from opboard.publish import sync
+    from opboard.render.text.problems import message
 
     found = sync.collect(
         service, choice, out, history_location=history_location, note=note, progress=progress
     )
     for folder in found:
         for problem in sync.standing_problems(folder):
-            note(f"Incomplete: {problem.message}")
+            note(f"Incomplete: {message(problem)}")
         say(folder)
 
 

@@ -103,6 +103,7 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 def describe_ingest(ingested: "Ingested") -> str:
     from opboard.analyse.counting import plural
     from opboard.render.terminal import printable
+    from opboard.render.text.problems import message
 
     run = printable(ingested.info.id)
     if not ingested.added:
@@ -116,7 +117,7 @@ def describe_ingest(ingested: "Ingested") -> str:
             "files. Both count, and a failure stands. Give a new run another --run, and a retry "
             "--attempt 2; `opboard history remove` takes a run away."
         )
-    lines += [f"Incomplete: {printable(problem.message)}" for problem in ingested.problems[:5]]
+    lines += [f"Incomplete: {printable(message(problem))}" for problem in ingested.problems[:5]]
     if more := len(ingested.problems[5:]):
         lines.append(f"Incomplete: {plural(more, 'more problem')}.")
     return "\n".join(lines)

@@ -11,6 +11,7 @@ from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 from opboard.render.exports import FORMATS, export
 from opboard.render.terminal import printable
+from opboard.render.text.problems import message
 
 
 def _filter(name: str, plural: str, meaning: str) -> Callable[[Any], Any]:
@@ -48,4 +49,4 @@ def show(
     write_result(export(select(run, **filters), form))
     if form == "csv":  # the one format with no place for them
         for problem in run.problems:
-            click.echo(f"Incomplete: {printable(problem.message)}", err=True)
+            click.echo(f"Incomplete: {printable(message(problem))}", err=True)

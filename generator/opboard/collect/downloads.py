@@ -20,13 +20,18 @@ TRIES = 3
 
 @dataclass(frozen=True)
 class Loss:
-    """Why an artifact could not be had."""
+    """Why an artifact could not be had, in the fields of a `Problem`."""
 
-    reason: str
-    lasting: bool = True
+    code: str
+    reason: str = ""
+    detail: str = ""
+
+    @property
+    def lasting(self) -> bool:
+        return self.code == "lost-artifact"
 
 
-EXPIRED = Loss("has expired or is not served by the API")
+EXPIRED = Loss("lost-artifact")
 
 
 class Downloads:
@@ -63,10 +68,10 @@ class Downloads:
         except GoneError:
             return EXPIRED
         except BrokenError as error:
-            return Loss(f"could not be downloaded ({str(error).rstrip('.')})", lasting=False)
+            return Loss("failed-download", detail=str(error))
         finally:
             draft.unlink(missing_ok=True)
-        return Loss("was damaged each time that it was downloaded", lasting=False)
+        return Loss("failed-download", "damaged")
 
     def _log(self, job: CiJob) -> Path | None:
         target = self._path(f"log {job.id}")

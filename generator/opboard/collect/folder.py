@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
@@ -105,26 +106,19 @@ def _awaits_retry(job: CiJob | None, uploads: Sequence[Upload]) -> bool:
 def _losses(uploads: Sequence[Upload]) -> Iterator[Problem]:
     for upload in uploads:
         if isinstance(upload.file, Loss):
-            yield Problem(
-                kind="lost" if upload.file.lasting else "unreadable",
-                message=f"The artifact {upload.artifact.name} {upload.file.reason}.",
-                source=upload.artifact.name,
-                origin=upload.origin,
-            )
+            yield Problem(**asdict(upload.file), source=upload.artifact.name, origin=upload.origin)
 
 
 def _endings(job: CiJob, cause: str, *, lost: bool) -> Iterator[Problem]:
-    said = f"The job {job.name} {job.outcome}"
-    end = f": {cause.rstrip('.')}." if cause else "."
-    origin = names.job_origin(job)
-    if job.outcome == "is unfinished":
-        yield Problem(kind="lost", message=f"{said}.", source=job.name, origin=origin)
-    elif lost:
-        message = f"{said} and left no report{end}"
-        yield Problem(kind="lost", message=message, source=job.name, origin=origin)
-    elif job.outcome in {"timed out", "was cancelled"}:
-        message = f"{said}, so its report may lack tests{end}"
-        yield Problem(kind="died", message=message, source=job.name, origin=origin)
+    lost = lost or job.outcome == "is unfinished"
+    if lost or job.outcome in {"timed out", "was cancelled"}:
+        yield Problem(
+            code="lost-job" if lost else "stopped-job",
+            reason=job.outcome,
+            source=job.name,
+            detail=cause,
+            origin=names.job_origin(job),
+        )
 
 
 def _as_job(job: CiJob, cause: str, *, lost: bool) -> Job:
@@ -139,8 +133,7 @@ def _as_job(job: CiJob, cause: str, *, lost: bool) -> Job:
 
 
 def _unfinished(run: RunInfo, origins: dict[str, Origin]) -> Manifest:
-    message = "opboard collect was interrupted; run it again."
-    problem = Problem(kind="lost", message=message, source=MANIFEST_NAME)
+    problem = Problem(code="unfinished-collection", source=MANIFEST_NAME)
     return Manifest(run=run, origins=origins, problems=(problem,))
 
 

@@ -82,7 +82,7 @@ class Gathering:
     ) -> None:
         for upload in self.uploads:
             if upload.artifact.size > LARGEST_REPORT:
-                upload.file = Loss(f"is larger than {LARGEST_REPORT // 10**9} GB")
+                upload.file = Loss("lost-artifact", "size", f"{LARGEST_REPORT // 10**9} GB")
         files = downloads.artifacts([one.artifact for one in self.uploads if not one.file])
         for upload in self.uploads:
             upload.file = upload.file or files[upload.artifact]

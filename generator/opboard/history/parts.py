@@ -17,7 +17,8 @@ from opboard.read.reading import RESULTS, Reading
 from opboard.records import Facts, RunInfo
 
 # 1: the first format.
-FORMAT = 1
+# 2: a problem is a code with fields, where it was a sentence.
+FORMAT = 2
 
 _USUAL_FOOTER_BYTES = 128 * 1024
 _UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)

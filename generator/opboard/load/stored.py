@@ -22,10 +22,7 @@ def readings_of(history: History, run: StoredRun) -> list[Reading]:
             readings.append(Reading(part.facts, history.results(part)))
         except DamagedPart:
             damaged.append(part.name)
-    problems = tuple(
-        Problem(kind="unreadable", message=f"The history file {name} is damaged.", source=name)
-        for name in damaged
-    )
+    problems = tuple(Problem(code="damaged-history", source=name) for name in damaged)
     if problems:
         readings.append(Reading(Facts(problems=problems), pl.DataFrame(schema=RESULTS)))
     return readings

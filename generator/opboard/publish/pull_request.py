@@ -24,6 +24,7 @@ from opboard.publish.scope import in_common
 from opboard.publish.sync import Note, collect
 from opboard.render.github.markdown import clip, code
 from opboard.render.github.report import pull_request_report
+from opboard.render.text.problems import message
 from opboard.settings import Settings
 
 ANNOTATIONS = 10  # GitHub shows no more of one level from one step
@@ -123,7 +124,7 @@ def _add_to_summary(report: str) -> None:
 
 def _annotations(accounts: Accounts) -> Iterator[str]:
     for problem in accounts.problems[:ANNOTATIONS]:
-        yield annotation("warning", "The run is incomplete", clip(problem.message))
+        yield annotation("warning", "The run is incomplete", clip(message(problem)))
     yield from islice(_errors(accounts), ANNOTATIONS)
 
 

@@ -17,7 +17,7 @@ from opboard.read.files.walk import STDIN, Input, find_inputs
 from opboard.read.formats import environment
 from opboard.read.formats.detect import Format, read_file
 from opboard.read.reading import Reading
-from opboard.read.report import Report, file_problem
+from opboard.read.report import Report
 from opboard.read.rows.cleaning import clean_facts
 from opboard.read.rows.secrets import mask, mask_name, mask_path
 from opboard.read.rows.table import Table
@@ -43,8 +43,7 @@ def read_all(given: Sequence[str], flags: Origin, progress: Progress) -> Reading
     reader.check_use(inputs)
     facts = reader.facts(results)
     if results.is_empty() and not facts.problems:
-        message = "The input holds no test results."
-        problem = Problem(kind="lost", message=message, source=printable(inputs[0].label))
+        problem = Problem(code="no-results", reason="input", source=printable(inputs[0].label))
         facts = replace(facts, problems=(problem,))
     return Reading(clean_facts(facts), results)
 
@@ -79,8 +78,7 @@ class _Reader:
                 folder = printable(f"{item.given.rstrip('/')}/{runs[-1]}")
                 raise InputError(f"The input holds collected runs; give one, such as {folder}.")
             # It may be an artifact's own, so it is not believed; but it may tell of lost jobs.
-            reason = "holds a collected run, whose jobs are known only if it is the input itself"
-            error, origin = FileError("partial", reason), _masked(self._flags)
+            error, origin = FileError("nested-run"), _masked(self._flags)
             self._problems += [_problem(error, _public(f"{item.label}/{r}"), origin) for r in runs]
         return manifest
 
@@ -107,7 +105,7 @@ class _Reader:
         elif name == environment.FILE_NAME:
             self._environments.append(environment.read_environment(decode(file.data)))
         elif name.endswith(".log") and "err" not in name and not file.data.strip(b"\0\r\n "):
-            self._testless_logs.append(_problem(FileError("cut", "is empty"), path, origin))
+            self._testless_logs.append(_problem(FileError("empty-file"), path, origin))
         elif source := self._unique(path, file.data):
             try:
                 found = read_file(file, source)
@@ -124,13 +122,13 @@ class _Reader:
         return True
 
     def _pass_over(self, file: File, source: str, origin: Origin) -> None:
-        nothing = FileError("lost", "shows no tests, unlike other logs of its name")
+        nothing = FileError("no-results", "other-logs")
         self._testless_logs.append(_problem(nothing, source, origin))
         self._look_for_failures(file, source, origin)
 
     def _look_for_failures(self, file: File, source: str, origin: Origin) -> None:
         if text := unread.failures_in(file):
-            error = FileError("unreadable", "tells of failed tests in a form that is not read")
+            error = FileError("unread-failures")
             self._unread.append((_problem(error, source, origin), text))
 
     def _unique(self, path: str, data: bytes) -> str:
@@ -172,12 +170,13 @@ class _Reader:
             raise InputError(f"{name} holds no test report ({_FORMATS}).")
         if not self._sources and not any(m.problems or m.jobs for m in self._manifests):
             problems = [*self._problems, *lost_logs([], self._testless_logs)]
-            reason = problems[0].message if problems else f"There is no {_FORMATS}."
-            raise InputError(f"No test report could be read. {reason}")
+            if problems:
+                raise InputError("No test report could be read.", problems[0])
+            raise InputError(f"No test report could be read. There is no {_FORMATS}.")
         for item in unused:
             # Whoever names one of these expects results from it.
             if item.given == STDIN or (item.is_folder and not item.members):
-                error, path = FileError("lost", "holds no test results"), _public(item.label)
+                error, path = FileError("no-results"), _public(item.label)
                 self._problems.append(_problem(error, path, _masked(self._flags)))
 
     def facts(self, results: pl.DataFrame) -> Facts:
@@ -218,7 +217,7 @@ def _masked(origin: Origin) -> Origin:
 
 
 def _problem(error: FileError, path: str, origin: Origin) -> Problem:
-    return replace(file_problem(error.kind, path, printable(str(error))), origin=origin)
+    return replace(error.problem(path), origin=origin)
 
 
 def _agreed(told: list[str], setting: str | None) -> str:

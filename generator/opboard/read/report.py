@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from opboard.records import Job, Problem, ProblemKind, Status, Total
+from opboard.records import Job, Problem, Status, Total
 
 
 class Case(Struct, gc=False, omit_defaults=True):
@@ -48,14 +48,3 @@ class Report(Struct):
     started: datetime | None = None  # in UTC
     commit: str = ""
     branch: str = ""
-
-
-def file_problem(kind: ProblemKind, source: str, what: str) -> Problem:
-    """`what` reads on from the file's name."""
-    return Problem(kind=kind, message=f"{source} {what}.", source=source)
-
-
-def load_problem(subject: str, source: str, suite: str) -> Problem:
-    """Worded alike for a report and its log, so that analysis can keep one of the two."""
-    message = f"{subject} failed to load, so its tests never ran."
-    return Problem(kind="load", message=message, source=source, suite=suite)

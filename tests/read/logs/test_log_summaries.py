@@ -2,6 +2,7 @@
 
 import pytest
 
+from opboard.render.text.problems import message
 from support.logs import kinds, read, standing, statuses
 
 
@@ -183,7 +184,7 @@ def test_dr_ci_gives_jobs_and_no_tests(comment):
         ("trunk / mac", "error", ""),
     ]
     assert (report.cases, report.commit, kinds(report)) == ([], "abc1234", ["partial"])
-    assert "1 more failed" in report.problems[0].message
+    assert "1 more failed" in message(report.problems[0])
 
 
 @pytest.mark.parametrize("prefix", ["", "12:", "logs/a.log:12:", "    ", "- ", "> "])

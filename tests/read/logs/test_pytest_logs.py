@@ -4,6 +4,7 @@ import pytest
 
 from opboard.read.formats.junit import read_junit
 from opboard.records import FAILING
+from opboard.render.text.problems import message
 from support.logs import PYTEST_SUITE, kinds, read, run_pytest, standing, statuses, write_suite
 
 XDIST = "-p xdist.plugin -n 2"
@@ -115,7 +116,7 @@ def test_an_internal_error_is_a_death(tmp_path):
     [problem] = run(tmp_path, "-v", files).problems
 
     assert (problem.kind, problem.never_ran) == ("died", 1)
-    assert "RuntimeError: broken hook" in problem.message
+    assert "RuntimeError: broken hook" in message(problem)
 
 
 def test_a_module_that_fails_to_load_has_the_identity_of_its_xml(tmp_path):
@@ -140,7 +141,7 @@ def test_a_run_without_results_is_never_complete(tmp_path, options, files, kind,
     report = run(tmp_path, options, files)
 
     assert (report.cases, kinds(report)) == ([], [kind])
-    assert reason in report.problems[0].message
+    assert reason in message(report.problems[0])
 
 
 def test_tests_that_never_were_selected_are_not_missed(tmp_path):

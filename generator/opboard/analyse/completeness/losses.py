@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 from msgspec.structs import replace
 
-from opboard.analyse.completeness.within_run import lost_backend, lost_shard, of_owner
+from opboard.analyse.completeness.within_run import lost_backend, lost_shard
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import DEFAULT_BACKEND, OWN_CLASS, Run
 from opboard.analyse.run.same_names import stem
@@ -131,26 +131,22 @@ class Judge:
         if group.backend not in (*self.backends, DEFAULT_BACKEND):
             return lost_backend(group.backend)
         origin = Origin(backend=group.backend, config=group.config)
-        owner, file_is_gone = of_owner(origin), group.source not in self.files
+        file_is_gone = group.source not in self.files
         shard = (group.backend, group.config, group.shard)
         if file_is_gone and group.shard is not None and shard not in self.shards:
             return lost_shard(replace(origin, shard=group.shard))
         if (group.backend, group.config, group.suite) not in self.suites:
-            what = f"Suite {group.suite}" if group.suite else "A suite"
             return Problem(
-                kind="lost",
-                message=f"{what}{owner} left no results.",
+                code="lost-suite",
+                reason="" if group.suite else "unnamed",
                 source=group.suite or group.backend,
                 suite=group.suite,
                 origin=origin,
             )
-        if file_is_gone:
-            message = f"Tests{owner} that last ran in {group.source} left no results."
-        elif group.source in self.stopped_files:
-            message = f"The tests{owner} that last ran in {group.source} stop early."
-        else:
-            return None
-        return Problem(kind="lost", message=message, source=group.source, origin=origin)
+        if file_is_gone or group.source in self.stopped_files:
+            code = "lost-file" if file_is_gone else "shorter-file"
+            return Problem(code=code, source=group.source, origin=origin)
+        return None
 
     def masses(self, unexplained: dict[Group, int]) -> dict[str, Problem]:
         """By backend. Where tests move between shards, a lost shard takes a few from every file."""
@@ -162,11 +158,10 @@ class Judge:
             fewer, origin = gone[backend] - added, Origin(backend=backend)
             a_file_short = files < old_files and fewer >= tests / files / 2
             if a_file_short or fewer >= max(MASS, MASS_SHARE * (tests + fewer)):
-                cause = f", in {files:,} files instead of {old_files:,}" if a_file_short else ""
-                message = f"Far fewer tests{of_owner(origin)} left results than before{cause}."
-                problems[backend] = Problem(
-                    kind="lost", message=message, source=backend, origin=origin
-                )
+                problem = Problem(code="fewer-tests", source=backend, origin=origin)
+                if a_file_short:
+                    problem = replace(problem, reason="files", expected=old_files, found=files)
+                problems[backend] = problem
         return problems
 
 
@@ -182,7 +177,7 @@ def _left_behind(present: pl.DataFrame) -> Iterator[Problem]:
     now, before = pl.col("report_time"), pl.col("old_report_time")
     is_old = (now == before) & (now.max() >= before.max() + ANOTHER_RUN)
     for path in present.select(pl.col("source").filter(is_old).unique().sort()).to_series():
-        yield Problem(kind="lost", message=f"{path} is left over from an earlier run.", source=path)
+        yield Problem(code="leftover-report", source=path)
 
 
 def _idle_backends(present: pl.DataFrame) -> Iterator[Problem]:
@@ -195,9 +190,8 @@ def _idle_backends(present: pl.DataFrame) -> Iterator[Problem]:
         ran = outcomes.filter(IS_PASSING | IS_FAILING, backend=backend, config=config).height
         if ran > IDLE_SHARE * number:
             continue
-        origin, every = Origin(backend=backend, config=config), "Nearly every" if ran else "Every"
-        message = f"{every} test{of_owner(origin)} was skipped, though they ran before."
-        yield Problem(kind="lost", message=message, source=backend, origin=origin)
+        origin, reason = Origin(backend=backend, config=config), "nearly" if ran else ""
+        yield Problem(code="all-skipped", reason=reason, source=backend, origin=origin)
 
 
 def _without_renamed(absent: pl.DataFrame, present: pl.DataFrame) -> pl.DataFrame:

@@ -12,7 +12,6 @@ from opboard.analyse.backends.places import Place
 from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.same_names import stem
-from opboard.analyse.wording import listing
 from opboard.records import Facts, Origin, Problem, Source
 from opboard.settings import Settings
 
@@ -95,9 +94,13 @@ def once_each(problems: Sequence[Problem]) -> list[Problem]:
     """A report and its log, or every shard, may tell of the same failure to load."""
     distinct: dict[object, Problem] = {}
     for p in problems:
-        same = (p.message, p.origin.backend, p.origin.config) if p.kind == "load" else p
+        same = replace(p, source="", suite="", origin=_owner(p.origin)) if p.kind == "load" else p
         distinct.setdefault(same, p)
     return list(distinct.values())
+
+
+def _owner(origin: Origin) -> Origin:
+    return Origin(backend=origin.backend, config=origin.config)
 
 
 def absent_backends(backends: Sequence[str], settings: Settings) -> Iterator[Problem]:
@@ -109,12 +112,7 @@ def absent_backends(backends: Sequence[str], settings: Settings) -> Iterator[Pro
 
 
 def lost_backend(name: str) -> Problem:
-    return Problem(
-        kind="lost",
-        message=f"Backend {name} left no results.",
-        source=name,
-        origin=Origin(backend=name),
-    )
+    return Problem(code="lost-backend", source=name, origin=Origin(backend=name))
 
 
 def absent_shards(
@@ -153,19 +151,9 @@ def absent_shards(
 
 
 def lost_shard(origin: Origin) -> Problem:
-    shard = f"{origin.shard}{of_owner(origin)}"
-    return Problem(
-        kind="lost",
-        message=f"Shard {shard} left no results.",
-        source=f"shard {shard}",
-        origin=origin,
-    )
-
-
-def of_owner(origin: Origin) -> str:
-    """` of cuda dist-gloo`, or nothing where the run has no named backend."""
     names = [name for name in (origin.backend, origin.config) if name not in {"", DEFAULT_BACKEND}]
-    return f" of {' '.join(names)}" if names else ""
+    source = f"shard {origin.shard}" + (f" of {' '.join(names)}" if names else "")
+    return Problem(code="lost-shard", source=source, origin=origin)
 
 
 def too_few_files(tests: pl.DataFrame, settings: Settings) -> Iterator[Problem]:
@@ -179,8 +167,10 @@ def too_few_files(tests: pl.DataFrame, settings: Settings) -> Iterator[Problem]:
         total = wanted.get(backend, 0) if isinstance(wanted, dict) else wanted
         if (found := len({stem(path) for path in paths})) < total:
             yield Problem(
-                kind="lost",
-                message=f"Backend {backend} has {found} of {total} shards: {listing(paths)}.",
+                code="lost-shard",
+                reason="count",
+                expected=total,
+                found=found,
                 source=backend,
                 origin=Origin(backend=backend),
             )

@@ -22,6 +22,7 @@ from opboard.analyse.run.fallout import is_fallout
 from opboard.analyse.run.jobs import unexplained_jobs, without_suites
 from opboard.analyse.wording import listing
 from opboard.records import Problem
+from opboard.render.text.problems import message
 
 # Of one kind, this many are told one by one and the rest together.
 MOST_OF_A_KIND = 3
@@ -158,7 +159,7 @@ def _fallout(fallout: Fallout, victims: int) -> Finding:
 
 
 def _loss(problem: Problem, load_errors: dict[str, Cause]) -> Finding:
-    summary, lost = problem.message.rstrip("."), problem.never_ran
+    summary, lost = message(problem).rstrip("."), problem.never_ran
     if lost and f"{lost:,}" not in summary and str(lost) not in summary.split():
         missing = "1 test is" if lost == 1 else f"{lost:,} tests are"
         summary = f"{summary.partition(', so ')[0]}, so {missing} missing"

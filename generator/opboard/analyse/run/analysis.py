@@ -43,7 +43,7 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
         *within_run.too_few_files(tests, settings),
     ]
     if tests.is_empty() and not problems:
-        problems.append(Problem(kind="lost", message="The run names no test.", source=info.id))
+        problems.append(Problem(code="no-results", reason="input", source=info.id))
 
     problems = within_run.once_each(within_run.with_backends_of_their_tests(problems, rows))
     tests, fallouts = find_fallout(tests, causes, problems)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import polars as pl
+from msgspec.structs import replace as replace_fields
 
 from opboard.analyse.completeness.losses import find_losses
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
@@ -27,9 +28,9 @@ def compare(
     findings = tuple(f for f in comparison.findings if (f.pattern, f.summary) not in old)
     problems = comparison.head.problems
     if timeline is not None:
-        told = {problem.message for problem in problems}
+        told = {replace_fields(problem, never_ran=0) for problem in problems}
         lost = with_losses(head, timeline, settings).problems
-        problems += tuple(problem for problem in lost if problem.message not in told)
+        problems += tuple(p for p in lost if replace_fields(p, never_ran=0) not in told)
     return replace(comparison, head=replace(head, problems=problems), findings=findings)
 
 

@@ -45,7 +45,7 @@ _DAMAGE = (
 
 
 class _PastLimitError(Exception):
-    """Ends the reading of the outermost archive."""
+    """Ends the reading of the outermost archive. Its arguments are the limit's name and value."""
 
 
 def unpack(name: str, stream: io.BufferedReader, size: int = 0) -> Iterator[File]:
@@ -53,7 +53,7 @@ def unpack(name: str, stream: io.BufferedReader, size: int = 0) -> Iterator[File
     try:
         yield from _Unpacker().open(name, stream, (), size)
     except _PastLimitError as error:
-        yield File(name, error=FileError("unreadable", f"is past the limit of {error}"))
+        yield File(name, error=FileError("refused-file", *error.args))
 
 
 class _Unpacker:
@@ -64,7 +64,7 @@ class _Unpacker:
         self, path: str, stream: io.BufferedReader, layers: _Layers, size: int
     ) -> Iterator[File]:
         if len(layers) > limits.NESTING:
-            raise _PastLimitError(f"{limits.NESTING} layers of archives")
+            raise _PastLimitError("layers", str(limits.NESTING))
         try:
             head = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
             openers = [opener for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)]
@@ -91,9 +91,9 @@ class _Unpacker:
         if self._overpacked_bytes > limits.OVERPACKED_BYTES:
             raise _PastLimitError(f"{limits.PACKING_RATIO:,} times its packed size")
         if self._bytes + size > limits.UNPACKED_BYTES:
-            raise _PastLimitError(f"{limits.gibibytes(limits.UNPACKED_BYTES)} unpacked")
+            raise _PastLimitError("unpacked", limits.gibibytes(limits.UNPACKED_BYTES))
         if self._members > limits.MEMBERS:
-            raise _PastLimitError(f"{limits.MEMBERS:,} members")
+            raise _PastLimitError("members", f"{limits.MEMBERS:,}")
 
     def _inner(self, path: str, packed: IO[bytes], layers: _Layers, size: int) -> Iterator[File]:
         raw = _UpToDamage(packed, partial(self.spend, layers=layers))
@@ -140,8 +140,7 @@ class _Unpacker:
                 if member.isfile() and (packed := archive.extractfile(member)):
                     yield from self._inner(inner, packed, (*layers, lambda: 1), member.size)
                 elif member.islnk() and promises_report(inner):
-                    reason = "is a hard link; pack it with tar --hard-dereference"
-                    yield File(inner, error=FileError("unreadable", reason))
+                    yield File(inner, error=FileError("refused-file", "hard-link"))
         # The checksum of a compressed archive comes after its last member.
         while stream.read(HEAD_BYTES):
             pass
@@ -199,7 +198,7 @@ class _StrictHeader(tarfile.TarInfo):
 def _plain(path: str, head: bytes, stream: io.BufferedReader, size: int) -> File:
     for magic, packer in _UNSUPPORTED.items():
         if head.startswith(magic):
-            raise FileError("unreadable", f"is packed with {packer}; use zip, tar, gz, xz or bz2")
+            raise FileError("refused-file", "packer", packer)
     if not may_be_text(head):
         return File(path, data=head, binary=True)
     return File(path, data=_whole(stream, size))
@@ -214,7 +213,7 @@ def _whole(stream: io.BufferedReader, size: int = 0) -> bytes:
             return data.getvalue()
         data.write(chunk)
     limit = limits.gibibytes(limits.FILE_BYTES)
-    raise FileError("unreadable", f"is past the limit of {limit} for one file")
+    raise FileError("refused-file", "size", limit)
 
 
 def _member_path(archive: str, member: str) -> str:
@@ -228,5 +227,5 @@ def _member_path(archive: str, member: str) -> str:
 
 def _damaged(error: Exception) -> FileError:
     if isinstance(error, EOFError):
-        return FileError("cut", "ends early, so results may be missing")
-    return FileError("unreadable", f"is cut or damaged ({error})")
+        return FileError("cut-file")
+    return FileError("damaged-file", detail=str(error))

@@ -3,9 +3,6 @@
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, splitext
 
-from msgspec.structs import replace
-
-from opboard.read.report import file_problem
 from opboard.records import Problem, Source
 
 
@@ -20,8 +17,7 @@ def without_results(sources: Sequence[Source], silent: set[str]) -> Iterator[Pro
             is_one_of_many and dirname(source.path) in folders
         )
         if not is_covered:
-            problem = file_problem("lost", source.path, "holds no test results")
-            yield replace(problem, origin=source.origin)
+            yield Problem(code="no-results", source=source.path, origin=source.origin)
 
 
 def lost_logs(sources: Sequence[Source], logs: Sequence[Problem]) -> Iterator[Problem]:
@@ -35,7 +31,7 @@ def lost_logs(sources: Sequence[Source], logs: Sequence[Problem]) -> Iterator[Pr
     names = {basename(source.path) for source in sources if source.format == "log"}
     for log in logs:
         is_alone = dirname(log.source) not in folders and basename(log.source) in names
-        if _stem(log.source) not in stems and (log.kind == "cut" or is_alone):
+        if _stem(log.source) not in stems and (log.code == "empty-file" or is_alone):
             yield log
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from opboard.read.values import decode
-from opboard.records import ProblemKind
+from opboard.read.values import decode, printable
+from opboard.records import Problem
 
 HEAD_BYTES = 2**16
 
@@ -21,11 +21,15 @@ _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x1a\ufffd]")
 
 
 class FileError(Exception):
-    """Costs one file, never the run. The reason reads on from the file's name."""
+    """Costs one file, never the run. The arguments are those of its `Problem`."""
 
-    def __init__(self, kind: ProblemKind, reason: str) -> None:
-        super().__init__(reason)
-        self.kind = kind
+    def __init__(self, code: str, reason: str = "", detail: str = "") -> None:
+        super().__init__(code, reason, detail)
+        self.code, self.reason, self.detail = code, reason, detail
+
+    def problem(self, source: str) -> Problem:
+        detail = printable(self.detail)
+        return Problem(code=self.code, reason=self.reason, source=source, detail=detail)
 
 
 @dataclass(slots=True)

@@ -44,7 +44,7 @@ class Input:
             with stream:
                 yield from unpack(name, stream, os.fstat(stream.fileno()).st_size)
         except OSError as error:
-            yield File(name, error=FileError("unreadable", f"cannot be opened ({error.strerror})"))
+            yield File(name, error=FileError("damaged-file", "unopened", error.strerror or ""))
 
 
 def find_inputs(given: Sequence[str]) -> list[Input]:

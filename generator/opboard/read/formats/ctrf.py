@@ -8,8 +8,8 @@ from opboard.read import values
 from opboard.read.files.file import FileError
 from opboard.read.formats.exported import RECORDS, add_record
 from opboard.read.naming import module_of_file, split_node_id
-from opboard.read.report import Case, Report, file_problem
-from opboard.records import FAILING, PASSING, Status
+from opboard.read.report import Case, Report
+from opboard.records import FAILING, PASSING, Problem, Status
 
 Fields = dict[str, Any]
 
@@ -45,7 +45,7 @@ def read_ctrf(text: str, source: str) -> Report | None:
             return _read_cut(text, source)
         is_cut = not text.rstrip().endswith(("}", "]"))
         if is_cut and (len(text) < 1000 or "ctrf" in source.lower()):
-            raise FileError("cut", "ends before it says what it is") from error
+            raise FileError("cut-file") from error
         return None
     document = _fields(document)
     results = _fields(document.get("results"))
@@ -53,7 +53,7 @@ def read_ctrf(text: str, source: str) -> Report | None:
     if document.get("reportFormat") != "CTRF" and not {"tool", "tests"} <= results.keys():
         return None
     if not isinstance(tests, list):
-        raise FileError("unreadable", "is CTRF without a list of tests")
+        raise FileError("damaged-file", "no-tests")
     summary, environment = _fields(results.get("summary")), _fields(results.get("environment"))
     own = _own(results)
     settings = {key: environment.get(key) for key in _ENVIRONMENT} | _fields(own.get("environment"))
@@ -69,11 +69,18 @@ def read_ctrf(text: str, source: str) -> Report | None:
         for record in _list(own.get(f"{kind}s")):
             add_record(report, kind, record, source)
     failing = sum(case.status in FAILING or case.flaky for case in report.cases)
-    for key, listed in (("tests", len(tests)), ("failed", failing)):
+    for key, reason, listed in (("tests", "", len(tests)), ("failed", "failures", failing)):
         claimed = _count(summary.get(key)) or 0
         if claimed > listed:
-            what = f"counts {claimed:,} as “{key}” but lists {listed:,}"
-            report.problems.append(file_problem("partial", source, what))
+            report.problems.append(
+                Problem(
+                    code="unlisted-tests",
+                    reason=reason,
+                    source=source,
+                    expected=claimed,
+                    found=listed,
+                )
+            )
     return report
 
 
@@ -89,8 +96,7 @@ def _read_cut(text: str, source: str) -> Report:
             break
         tests.append(test)
         gap = _COMMA.match(text, end)
-    problem = file_problem("cut", source, "is cut or damaged, so results may be missing")
-    return Report(cases=_cases(tests), problems=[problem])
+    return Report(cases=_cases(tests), problems=[Problem(code="cut-file", source=source)])
 
 
 def _cases(tests: list[object]) -> list[Case]:

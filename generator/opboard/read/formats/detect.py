@@ -34,5 +34,5 @@ def read_file(file: File, source: str) -> tuple[Format, Report] | None:
     if not promises_report(file.path):
         return None
     if not file.binary and not head.strip():
-        raise FileError("cut", "is empty")
-    raise FileError("unreadable", "is not a test report, or is cut or damaged at its start")
+        raise FileError("empty-file")
+    raise FileError("damaged-file", "start")

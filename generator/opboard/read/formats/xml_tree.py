@@ -56,7 +56,7 @@ def _parse_whole(data: bytes) -> Element:
 def _salvage(text: str) -> tuple[Element, FileError | None]:
     """Inside an element of our own, several documents may follow each other and none has a DTD."""
     if "<!ENTITY" in text[: text.find("<testsuite")]:
-        raise FileError("unreadable", "declares XML entities, which are never expanded")
+        raise FileError("refused-file", "entities")
     text = _TO_MEND.sub(_mend, text.rstrip("\0"))
     text = _FORBIDDEN.sub(lambda found: _stand_in(ord(found[0])), text)
     parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
@@ -72,10 +72,10 @@ def _salvage(text: str) -> tuple[Element, FileError | None]:
         _follow(parser, unclosed)
         # Another document's declaration with nothing after it is a cut too.
         if len(unclosed) > 1 or text.rpartition(">")[2].count("<") or text.endswith(_DECLARED):
-            error = FileError("cut", "ends early, so results may be missing")
+            error = FileError("cut-file")
     except ParseError as fault:
         reason = f"{errors.messages[fault.code]} on line {fault.position[0]}"
-        error = FileError("unreadable", f"is damaged ({reason}), so results may be missing")
+        error = FileError("damaged-file", detail=reason)
     for element in unclosed:
         element.set(UNCLOSED, "")
     return _without_namespaces(unclosed[0]), error

@@ -36,7 +36,7 @@ def clean_rows(rows: pl.DataFrame) -> pl.DataFrame:
 
 def clean_facts(facts: Facts) -> Facts:
     """The sources are left alone: they were masked when the files were found."""
-    said = {problem.message for problem in facts.problems}
+    said = {text for p in facts.problems for text in (p.message, p.detail)}
     said.update((job.message for job in facts.jobs), (total.label for total in facts.totals))
     texts = pl.Series(sorted(said), dtype=pl.String)
     cleaned = _clean_texts(texts, limits.MESSAGE_CHARACTERS).fill_null("")
@@ -48,6 +48,8 @@ def clean_facts(facts: Facts) -> Facts:
             replace(
                 p,
                 message=clean[p.message],
+                detail=clean[p.detail],
+                subject=mask_name(p.subject),
                 source=mask_path(p.source),
                 suite=mask_name(p.suite),
                 test=mask_name(p.test),

@@ -9,6 +9,7 @@ from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Run
 from opboard.render.exports.selection import Selection, unsplit_names
 from opboard.render.text.verdict import verdict
+from opboard.render.text.worded import worded
 
 _FIELD = pl.col("mismatch").struct.field
 _MISMATCH = pl.struct(
@@ -40,7 +41,7 @@ def report(selection: Selection) -> str:
     head = {
         "verdict": verdict(run),
         "complete": run.complete,
-        "problems": [_in_full(problem) for problem in run.problems],
+        "problems": [_in_full(problem) for problem in worded(run.problems)],
         "run": _in_full(run.info),
         "environment": dict(sorted(run.environment.items())),
         "counts": {key: n for key, n in _in_full(shown.counts).items() if key != "seconds"},

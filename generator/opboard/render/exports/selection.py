@@ -12,6 +12,7 @@ from opboard.analyse.known.matching import op_as_in_ids
 from opboard.analyse.model import Run
 from opboard.errors import SettingsError
 from opboard.records import STATUSES, Problem
+from opboard.render.text.worded import worded
 
 _BY_STATUS = {str(status): pl.col("status") == status for status in STATUSES} | {
     "failing": IS_FAILING,
@@ -32,9 +33,10 @@ class Selection:
     def problems(self) -> tuple[Problem, ...]:
         """For a report that others will read as a run: tests picked by status do not make one."""
         if self.shown.counts.tests == self.scope.counts.tests:
-            return self.run.problems
-        message = "This report was exported with only the tests of some statuses."
-        return (*self.run.problems, Problem(kind="partial", message=message, source=""))
+            return worded(self.run.problems)
+        return worded(
+            (*self.run.problems, Problem(code="failures-only", reason="export", source=""))
+        )
 
 
 def select(

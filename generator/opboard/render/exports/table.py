@@ -12,6 +12,7 @@ from opboard.render.exports.selection import Selection, unsplit_names
 from opboard.render.failures import with_error
 from opboard.render.terminal import printable, table
 from opboard.render.text.phrases import percent, plural
+from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
 
 _MOST_LINES = 20
@@ -23,7 +24,7 @@ def report(selection: Selection) -> str:
     findings = () if selection.is_filtered else describe_failures(run)
     sections = [
         [printable(verdict(run))],
-        _section("Problems", [problem.message for problem in run.problems]),
+        _section("Problems", [message(problem) for problem in run.problems]),
         _matches(selection),
         _backends(scope),
         _section("Findings", [with_error(finding, run.causes) for finding in findings]),

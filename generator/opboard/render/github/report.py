@@ -14,6 +14,7 @@ from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
 from opboard.render.text.gate import objections
 from opboard.render.text.phrases import plural
+from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 
@@ -70,7 +71,7 @@ def _headline(accounts: Accounts) -> str:
 
 
 def _notes(accounts: Accounts) -> Iterator[tuple[str, list[str], int]]:
-    yield "Incomplete", [problem.message for problem in accounts.head.problems], 50
+    yield "Incomplete", [message(problem) for problem in accounts.head.problems], 50
     yield "Findings", [with_error(f, accounts.head.causes) for f in accounts.findings()], 8
     if comparison := accounts.comparison:
         changes = [

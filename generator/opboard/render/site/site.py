@@ -26,6 +26,7 @@ from opboard.render.site import urls
 from opboard.render.site.views.listing import Row, fair_share
 from opboard.render.site.views.outside import OutsideLinks
 from opboard.render.text.verdict import verdict
+from opboard.render.text.worded import worded
 from opboard.settings import Settings
 
 # Past these, the explorer stands in for a page.
@@ -58,7 +59,7 @@ def load_site(history_location: str, settings: Settings, progress: Progress = si
 
 class Site:
     def __init__(self, board: Board, settings: Settings, known: tuple[Entry, ...] = ()) -> None:
-        self.board = board
+        self.board = board = worded(board)
         self.settings = settings
         self.known = known
         self.run = board.latest

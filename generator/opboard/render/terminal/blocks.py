@@ -12,6 +12,7 @@ from opboard.render.failures import by_cause, where
 from opboard.render.rerun import rerun_command
 from opboard.render.terminal.text import is_harmless, printable
 from opboard.render.text.phrases import plural
+from opboard.render.text.problems import message
 from opboard.settings import Settings
 
 MOST_EACH = 10
@@ -27,7 +28,7 @@ def problem_lines(title: str, problems: Sequence[Problem]) -> Iterator[str]:
     if problems:
         yield f"{title}:"
     for problem in problems[:_MOST_PROBLEMS]:
-        yield f"  {printable(problem.message)}"
+        yield f"  {printable(message(problem))}"
     yield from more(len(problems) - _MOST_PROBLEMS, "  ")
 
 

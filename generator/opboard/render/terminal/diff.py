@@ -18,6 +18,7 @@ from opboard.render.terminal.blocks import (
     test_line,
 )
 from opboard.render.text.verdict import verdict
+from opboard.render.text.worded import worded
 from opboard.render.text.wording import rate_reasons
 from opboard.settings import Settings
 
@@ -36,7 +37,7 @@ def diff_json(base: Run, comparison: Comparison) -> str:
     head = comparison.head
     document: dict[str, object] = {
         "complete": head.complete and base.complete,
-        "problems": head.problems,
+        "problems": worded(head.problems),
         "base": _run_object(base),
         "head": _run_object(head),
         "findings": comparison.findings,
@@ -76,7 +77,7 @@ def _run_object(run: Run) -> dict[str, Any]:
     return {
         "run": run.info,
         "complete": run.complete,
-        "problems": run.problems,
+        "problems": worded(run.problems),
         "counts": run.counts,
     }
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from opboard.read.formats.junit.cases import RETRIES
 from opboard.read.formats.junit.suite import Suite
 from opboard.read.naming import module_of_classname
-from opboard.read.report import Case, load_problem
+from opboard.read.report import Case
 from opboard.read.values import count
 from opboard.records import FAILING, Problem
 
@@ -27,9 +28,9 @@ def load_problems(cases: list[Case], suite: Suite, source: str) -> Iterator[Prob
             continue
         subject = _failed_to_load(case, suite)
         if subject and case.status in FAILING:
-            yield load_problem(subject, source, case.suite)
+            yield Problem(code="load-failure", source=source, subject=subject, suite=case.suite)
         elif (case.classname, case.name) == ("pytest", "internal"):
-            yield Problem(kind="died", message=f"pytest crashed in {source}.", source=source)
+            yield Problem(code="process-died", reason="internal", source=source)
 
 
 def _failed_to_load(case: Case, suite: Suite) -> str:
@@ -56,27 +57,30 @@ def claimed_skips(header: Element) -> int:
     return sum(count(header.get(key)) or 0 for key in ("skipped", "skips", "disabled"))
 
 
-def unlisted(header: Element, cases: list[Case], suite: Suite, skips: int) -> tuple[str, int]:
-    """What a header counts beyond `cases`, as words and a number of tests; "" if nothing.
+def unlisted(
+    header: Element, cases: list[Case], suite: Suite, skips: int, source: str
+) -> Problem | None:
+    """The problem of a header that counts more than `cases`, if it does.
 
     Surefire counts tries. pytest counts subtests, which leave no element when they pass. Mocha
     counts the pending tests that it leaves out, of which there are at most `skips`.
     """
+    lacking = partial(Problem, code="unlisted-tests", source=source)
     claimed = count(header.get("tests")) or 0
     if claimed and not cases and (suite.is_pytest or claimed > skips):
-        return f"counts {claimed:,} tests but lists none", claimed
+        return lacking(expected=claimed, never_ran=claimed)
     if failures := claimed_failures(header):
         listed = sum(case.status in FAILING for case in cases)
         # PyTorch's reports, known by their bare class names, fold failed subtests into one.
         folded = listed and suite.is_pytest and cases[0].file and "." not in cases[0].classname
         if failures > listed and not folded and failures > _failed_tries(header):
-            return f"counts {failures:,} failures and errors but lists {listed:,}", 0
+            return lacking(reason="failures", expected=failures, found=listed)
     # The root's count is out of step with its suites in too many complete reports.
     if claimed > len(cases) and header.tag == "testsuite" and not suite.is_pytest:
         left_out = max(skips - sum(case.status == "skipped" for case in cases), 0)
         if claimed > sum(case.attempts for case in cases) + left_out:
-            return f"counts {claimed:,} tests but lists {len(cases):,}", claimed - len(cases)
-    return "", 0
+            return lacking(expected=claimed, found=len(cases), never_ran=claimed - len(cases))
+    return None
 
 
 def _failed_tries(header: Element) -> int:

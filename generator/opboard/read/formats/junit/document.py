@@ -12,8 +12,8 @@ from opboard.read.formats.exported import RECORDS, add_record
 from opboard.read.formats.junit import absences, pytest
 from opboard.read.formats.junit.cases import read_cases
 from opboard.read.formats.junit.suite import Suite, properties_of
-from opboard.read.report import Case, Key, Report, file_problem, key_of
-from opboard.records import ProblemKind
+from opboard.read.report import Case, Key, Report, key_of
+from opboard.records import Problem
 
 ROOTS = frozenset({"testsuites", "testsuite", "testrun"})
 
@@ -24,9 +24,9 @@ def read_junit(data: bytes, source: str) -> Report:
     try:
         document.read(top, Suite(), skips=0)
     except RecursionError:
-        error = FileError("unreadable", "nests its suites too deeply")
+        error = FileError("refused-file", "nesting")
     if error:
-        document.note(error.kind, str(error), test=document.running)
+        document.report.problems.append(replace(error.problem(source), test=document.running))
     document.tell_namesakes_apart()
     return document.report
 
@@ -40,10 +40,6 @@ class _Document:
         self._by_title: dict[str, list[Case]] = defaultdict(list)
         self._nameless = 0
 
-    def note(self, kind: ProblemKind, what: str, *, test: str = "", never_ran: int = 0) -> None:
-        problem = file_problem(kind, self.source, f"{what}; it stops in {test}" if test else what)
-        self.report.problems.append(replace(problem, test=test, never_ran=never_ran))
-
     def read(self, element: Element, around: Suite, skips: int) -> None:
         suite = around.inner(element)
         self._read_header(element)
@@ -56,12 +52,20 @@ class _Document:
             if child.tag in ROOTS or child.find(".//testcase") is not None:
                 self.read(child, suite, skips)
             elif child.tag in {"error", "failure"}:
-                reason = (child.get("message") or child.text or "no reason given").strip()
-                self.note("load", f"says that {suite.title or 'a suite'} failed: {reason}")
+                error = (child.get("message") or child.text or "").strip()
+                self.report.problems.append(
+                    Problem(
+                        code="load-failure",
+                        reason="suite",
+                        source=self.source,
+                        subject=suite.title,
+                        detail=error,
+                    )
+                )
         if self.whole and len(self.report.problems) == problems and element.attrib:
-            lack, tests = absences.unlisted(element, self.report.cases[first:], suite, skips)
-            if lack:
-                self.note("partial", lack, never_ran=tests)
+            cases = self.report.cases[first:]
+            if problem := absences.unlisted(element, cases, suite, skips, self.source):
+                self.report.problems.append(problem)
 
     def _read_header(self, element: Element) -> None:
         report = self.report
@@ -86,8 +90,8 @@ class _Document:
             return
         cases = read_cases(elements, suite)
         if suite.is_pytest:
-            if reason := pytest.early_end(cases):
-                self.note("died", reason)
+            if problem := pytest.early_end(cases, self.source):
+                self.report.problems.append(problem)
             cases = [case for case in cases if case.name or case.status != "passed"]
             pytest.number_retries(cases, values.count(element.get("tests")))
         elif "opboard.suite" not in suite.properties:

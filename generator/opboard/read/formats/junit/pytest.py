@@ -2,29 +2,32 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 from opboard.read.report import Case, key_of
+from opboard.records import Problem
 
 _CRASH = re.compile(r"failed on setup with \"worker '?gw(\d{1,6})'? crashed")
 _RESTARTS_PER_WORKER = 4  # xdist's default
 
 
-def early_end(cases: list[Case]) -> str:
-    """Why the run seems to have ended before its tests did; empty if it does not."""
+def early_end(cases: list[Case], source: str) -> Problem | None:
+    """Why the run seems to have ended before its tests did, if it does."""
+    died = partial(Problem, code="process-died", source=source)
     errors = [case for case in cases if case.status == "error"]
     crashed = sorted(int(found[1]) for c in errors if (found := _CRASH.match(c.message or "")))
     # A test that never ended has no name. xdist's retry of a crash leaves such a testcase too.
     if any(not c.name and c.status == "passed" for c in (cases[-1:] if crashed else cases)):
-        return "holds a test that never ended, as when pytest is interrupted"
+        return died(reason="interrupted")
     if not crashed:
-        return ""
+        return None
     # Each replacement takes the next number, which shows how many workers there were at first.
     workers = max(number - earlier + 1 for earlier, number in enumerate(crashed))
     if len(crashed) > _RESTARTS_PER_WORKER * workers:
-        return f"tells of {len(crashed)} crashed xdist workers, after which xdist gives up"
+        return died(reason="workers", found=len(crashed))
     if _CRASH.match(cases[-1].message or ""):
-        return "ends with a crashed xdist worker, so later tests may never have run"
-    return ""
+        return died(reason="last-worker")
+    return None
 
 
 def number_retries(cases: list[Case], claimed: int | None) -> None:

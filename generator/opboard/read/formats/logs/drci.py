@@ -36,11 +36,10 @@ def read(log: Log) -> None:
     log.report.jobs += _read_jobs(log.text[start:end])
 
     counts = _ANNOUNCED.findall(log.text[:start].rstrip().rpartition("\n")[2])
-    unlisted = sum(int(number) for number, pending in counts if not pending) - len(log.report.jobs)
-    more = f"; {unlisted:,} more failed but are not listed" if unlisted > 0 else ""
-    log.problem("partial", f"Dr. CI lists failed jobs only, and no tests{more}.")
+    failed = sum(int(number) for number, pending in counts if not pending)
+    log.problem("failures-only", reason="jobs", expected=failed, found=len(log.report.jobs))
     for number in (int(number) for number, pending in counts if pending):
-        log.problem("lost", f"Dr. CI was still waiting for {number:,} of the jobs.")
+        log.problem("lost-job", reason="pending", expected=number)
     # A job's line of cause may quote a test runner, which is no result of its own.
     log.text = log.text[:start] + log.text[end:]
 

@@ -48,11 +48,11 @@ def read(log: Log) -> None:
     if not (total or summaries or names):
         return
 
+    named = sum(len(session.cases) for session in log.sessions)
     if "tests" not in total:
-        log.problem("partial", "EasyBuild's summary lists failures only.")
-    elif sum(len(session.cases) for session in log.sessions) < total["tests"]:
-        message = f"EasyBuild counts {total['tests']:,} tests, and the log names only some."
-        log.problem("partial", message)
+        log.problem("failures-only")
+    elif named < total["tests"]:
+        log.problem("unlisted-tests", reason="some", subject="EasyBuild", expected=total["tests"])
     if total:
         log.total("All suites, as EasyBuild counts them", total)
     suites = _report_suites(log, summaries)
@@ -96,9 +96,8 @@ def _report_suites(log: Log, summaries: dict[tuple[str, str], str]) -> dict[str,
             log.total(name, ({"tests": tests} if tests else {}) | counts)
             suites[suite] = suites.get(suite, Counter()) + counts
         else:
-            why = f" ({summary})" if summary else ""
-            message = f"The suite {name} failed and left no results{why}."
-            log.problem("lost", message, suite=module_of_file(suite))
+            module = module_of_file(suite)
+            log.problem("lost-suite", reason="failed", subject=name, detail=summary, suite=module)
         # Counts are the suite's total, and no cause.
         job = (
             Job(name=name, status="failed")

@@ -5,8 +5,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from opboard.read.report import Case, Report, load_problem
-from opboard.records import FAILING, Problem, ProblemKind, Status, Total
+from msgspec.structs import replace
+
+from opboard.read.report import Case, Report
+from opboard.records import FAILING, Problem, Status, Total
 
 
 @dataclass
@@ -40,22 +42,11 @@ class Log:
     claimed: list[tuple[int, int]] = field(default_factory=list)
     report: Report = field(default_factory=Report)
 
-    def problem(
-        self, kind: ProblemKind, message: str, *, suite: str = "", test: str = "", lost: int = 0
-    ) -> None:
-        self.report.problems.append(
-            Problem(
-                kind=kind,
-                message=message,
-                source=self.source,
-                suite=suite,
-                test=test,
-                never_ran=lost,
-            )
-        )
+    def problem(self, code: str, **fields: str | int) -> None:
+        self.report.problems.append(replace(Problem(code=code, source=self.source), **fields))
 
     def load_failure(self, subject: str, suite: str) -> None:
-        self.report.problems.append(load_problem(subject, self.source, suite))
+        self.problem("load-failure", subject=subject, suite=suite)
 
     def total(self, label: str, counts: dict[str, int]) -> None:
         self.report.totals.append(Total(label=label, source=self.source, counts=counts))

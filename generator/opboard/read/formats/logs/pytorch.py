@@ -108,16 +108,15 @@ def _read_suites(log: Log) -> None:
         reason = line["reason"].strip()
         log.report.jobs.append(Job(name=name, status="failed", message=reason))
         if module_of_file(line["suite"]) not in failing and not any(map(_failed, sessions[name])):
-            why = f" ({reason})" if reason else ""
-            _lose(log, line, f"failed{why}, and the log names no failing test in it")
+            _lose(log, line, "no-failure", reason)
 
     ended = {*endings, *map(_name, _FINISHED.finditer(log.text))}
     for name, line in started.items():
         if name not in ended and not sessions[name]:
-            _lose(log, line, "started but left no result")
+            _lose(log, line, "started")
     for line in planned:
         if _name(line) not in started and _name(line) not in ended:
-            _lose(log, line, "was selected but never started")
+            _lose(log, line, "selected")
 
 
 def _endings(log: Log) -> dict[str, re.Match[str]]:
@@ -165,5 +164,6 @@ def _name(line: re.Match[str]) -> str:
     return line["suite"] if line["shard"] in {None, "1/1"} else f"{line['suite']} {line['shard']}"
 
 
-def _lose(log: Log, line: re.Match[str], what: str) -> None:
-    log.problem("lost", f"The suite {_name(line)} {what}.", suite=module_of_file(line["suite"]))
+def _lose(log: Log, line: re.Match[str], reason: str, detail: str = "") -> None:
+    suite = module_of_file(line["suite"])
+    log.problem("lost-suite", reason=reason, subject=_name(line), detail=detail, suite=suite)

@@ -21,7 +21,7 @@ def settle(log: Log) -> None:
     _report_unnamed(log, sessions)
     report = log.report
     if not (report.cases or report.problems or report.jobs):
-        log.problem("lost", "The log shows that no tests ran.")
+        log.problem("no-results", reason="log")
     report.problems = list(dict.fromkeys(report.problems))
 
 
@@ -48,20 +48,16 @@ def _report_ending(log: Log, session: Session) -> None:
     if session.closed and not (left or stopped or session.death):
         return
     test = session.running[0].name if session.running else session.died_in
-    if session.death:
-        message = f"The {session.runner} process died ({session.death})"
-    elif session.closed:
-        message = f"{session.runner} stopped early" + (f" ({session.stop})" if session.stop else "")
-    else:
-        message = f"The log ends before {session.runner}'s closing line"
-    if test:
-        others = len(session.running) - 1
-        message += f" while running {test}" + (f" and {others:,} more" if others > 0 else "")
-    never_ran = max(left - max(len(session.running), bool(test)), 0)
-    if left:
-        message += f": {session.finished:,} of {session.expected:,} tests have a result"
-        message += f" and {never_ran:,} never ran" if session.death or session.closed else ""
-    log.problem("died" if session.death else "cut", message + ".", test=test, lost=never_ran)
+    log.problem(
+        "process-died" if session.death else "stopped-early" if session.closed else "cut-log",
+        subject=session.runner,
+        detail=session.death or session.stop,
+        test=test,
+        other_tests=max(len(session.running) - 1, 0),
+        expected=session.expected or 0,
+        found=session.finished,
+        never_ran=max(left - max(len(session.running), bool(test)), 0),
+    )
 
 
 def _report_unnamed(log: Log, sessions: list[Session]) -> None:
@@ -73,9 +69,9 @@ def _report_unnamed(log: Log, sessions: list[Session]) -> None:
     if counted:
         named = len({key_of(case) for each in sessions if each.unnamed for case in each.cases})
         total = sum(counts["tests"] for _, counts in counted)
-        log.problem("partial", f"The log counts {total:,} tests but names {named:,}.")
+        log.problem("unlisted-tests", reason="log", expected=total, found=named)
     elif any(session.listed for session in sessions):
-        log.problem("partial", "The log lists failures only, so it gives no pass rate.")
+        log.problem("failures-only")
 
 
 def _number_attempts(sessions: list[Session]) -> None:

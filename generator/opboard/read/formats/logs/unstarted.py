@@ -31,11 +31,11 @@ def read(log: Log) -> None:
     after_command = len(last) > 3 and ("pytest" in before or "unittest" in before)
     command = _COMMAND.search(text)
     if _MARKS.fullmatch(last) and (after_command or not before.strip()):
-        log.problem("cut", "The log ends after a row of progress marks.")
+        log.problem("cut-log", reason="marks")
     elif reason := _why_not_started(text, command):
-        log.problem("load", f"The tests could not start: {reason[:300]}")
+        log.problem("no-start", detail=reason[:300])
     elif _CUT_BANNER.search(text) or (command and not text[command.end() :].strip("=\n ")):
-        log.problem("cut", "The log ends as the tests start.")
+        log.problem("cut-log", reason="start")
 
 
 def _why_not_started(text: str, command: re.Match[str] | None) -> str:

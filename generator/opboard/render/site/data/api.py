@@ -82,7 +82,7 @@ def _run(site: Site, run: RunSummary) -> dict[str, object]:
         "page": urls.run(run.info.id),
         "complete": run.complete,
         "problems": [
-            {"kind": problem.kind, "message": problem.message, "source": problem.source}
+            {key: getattr(problem, key) for key in ("code", "kind", "message", "source")}
             for problem in run.problems
         ],
         "counts": run.counts,

@@ -40,7 +40,7 @@ def read(log: Log) -> None:
             rest = log.text[failure.end() : end]
             error = final_error(rest) if "\nE " in rest else rest.partition(": error: ")[2].strip()
             reason = (error or failure[0].strip()).partition("\n")[0]
-            log.problem("load", f"pytest could not start: {reason[:300]}")
+            log.problem("no-start", detail=reason[:300])
 
 
 def _read_session(log: Log, session: Session, closing: str, *, banner: bool) -> bool:
