@@ -46,12 +46,11 @@ def build(
         )
         say(describe_ingest(stored))
 
-    from opboard.plugin.build import build_site, warming_up
+    from opboard.plugin.build import build_site
     from opboard.render.site.site import load_site
     from opboard.render.terminal import printable
 
-    with warming_up(settings):
-        site = load_site(history_location, settings, progress)
+    site = load_site(history_location, settings, progress)
     warn(build_site(site, out, progress))
     if stored and stored.info.id != site.run.info.id:
         shown = f"The site opens with run {site.run.info.id}, the newest of its branch"

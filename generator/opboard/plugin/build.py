@@ -1,7 +1,5 @@
 """Run MkDocs for `opboard build`, and swap the result in for the previous site."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from mkdocs.commands.build import build
@@ -9,21 +7,10 @@ from mkdocs.commands.build import build
 from opboard.errors import SettingsError
 from opboard.plugin.plugin import OpboardPlugin
 from opboard.progress import Progress, silent
-from opboard.render.site.build.background import in_background
 from opboard.render.site.build.mkdocs_file import load_mkdocs_config
 from opboard.render.site.build.output import replacing
 from opboard.render.site.build.sources import make_records
-from opboard.render.site.build.templates import compile_ahead
 from opboard.render.site.site import Site
-from opboard.settings import Settings
-
-
-@contextmanager
-def warming_up(settings: Settings) -> Iterator[None]:
-    """Compile templates for `build_site` while the caller waits for polars."""
-    compiling = in_background(lambda: compile_ahead(Path(settings.templates)))
-    yield
-    compiling.result()
 
 
 def build_site(site: Site, out: Path, progress: Progress = silent) -> list[str]:

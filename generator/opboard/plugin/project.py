@@ -17,7 +17,7 @@ class Project:
     folder: Path
     history: str
     config_file: str
-    _loaded: tuple[object, Records] | None = field(default=None, init=False)
+    _loaded: tuple[object, Records] | None = field(default=None, init=False, compare=False)
 
     def load(self) -> tuple[Settings, Records]:
         settings = self._settings()

@@ -11,6 +11,7 @@ from mkdocs.structure.pages import Page
 from opboard.plugin import quick_table
 from opboard.render.site.build import escape
 from opboard.render.site.build.escape import BLOCK_END, BLOCK_START
+from opboard.render.site.page import Page as Record
 
 _HOLE = "<div>opboard-block</div>"
 _TITLE_HOLE = "Top"
@@ -27,26 +28,28 @@ class Outline:
 
 class QuickPage(Page):
     def __init__(
-        self, tab: str | None, file: File, config: MkDocsConfig, outlines: dict[str, Outline]
+        self, record: Record, file: File, config: MkDocsConfig, outlines: dict[str, Outline]
     ) -> None:
-        super().__init__(tab, file, config)
+        super().__init__(escape.prose(record.tab) or None, file, config)
+        self.record = record
         self._outlines = outlines
+        self._blocks: list[str] = []
 
     def read_source(self, config: MkDocsConfig) -> None:  # noqa: ARG002
-        """The front matter is a title alone, so it needs no YAML parser."""
-        front_matter, _, self.markdown = self.file.content_string.partition("\n\n")
-        # The second is in case the project lists a search plugin.
-        self.meta = {"title": front_matter.split('"')[1], "search": {"exclude": True}}
+        """Other plugins get only the prose, so that none takes a test's message for a macro."""
+        self.markdown, self._blocks = _take_blocks(self.file.content_string.partition("\n\n")[2])
+        # The front matter is this title alone, so it needs no YAML parser.
+        self.meta = {"title": escape.prose(self.record.title), "hide": ["toc"]}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        prose, blocks = _take_blocks(self.markdown or "")
+        prose = self.markdown or ""
         title = _TITLE.match(prose)
         if title and escape.prose(unescape(title[1])) != title[1]:
             title = None  # it has markup, so it does not read the same as HTML
         if title:
             prose = f"{prose[: title.start(1)]}{_TITLE_HOLE}{prose[title.end(1) :]}"
         key = f"{self.file.src_uri.rpartition('/')[0]}\n{prose}"  # links depend on the folder
-        self.markdown = prose  # also frees a copy of the whole page
+        self.markdown = prose
         if key not in self._outlines:
             super().render(config, files)
             self._outlines[key] = Outline(self.content or "", self.present_anchor_ids or set())
@@ -54,7 +57,8 @@ class QuickPage(Page):
         html = outline.html
         if title:
             html = re.sub(f"(<h1[^>]*>){_TITLE_HOLE}", lambda h1: h1[1] + title[1], html, count=1)
-        pieces = zip(html.split(_HOLE), [*blocks, ""], strict=True)
+        pieces = zip(html.split(_HOLE), [*self._blocks, ""], strict=True)
+        self._blocks = []  # frees a copy of the whole page
         self.content = "".join(piece for pair in pieces for piece in pair)
         self.present_anchor_ids = outline.anchors
 

@@ -27,9 +27,12 @@ _THEME_SETTINGS = {"name", "custom_dir", "language", "logo", "favicon"}
 
 @contextmanager
 def load_mkdocs_config(
-    settings: Settings, site_dir: Path
+    settings: Settings, site_dir: Path, *, alone: bool = False
 ) -> Iterator[tuple[MkDocsConfig, list[str]]]:
-    """The settings to build with, and a list that has MkDocs's warnings once the block ends."""
+    """The settings to build with, and a list that has MkDocs's warnings once the block ends.
+
+    With `alone`, a project's own site is left out even if our pages are a section of it.
+    """
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")  # a banner about a version that we exclude
     handler = BufferingHandler(capacity=1_000_000)
     handler.setLevel(logging.WARNING)
@@ -38,7 +41,7 @@ def load_mkdocs_config(
     warnings: list[str] = []
     try:
         with TemporaryDirectory() as empty:
-            mkdocs_config = _load(settings, site_dir, empty)
+            mkdocs_config = _load(settings, site_dir, empty, alone=alone)
             if notice := without_effect(mkdocs_config):
                 warnings.append(notice)
             yield mkdocs_config, warnings
@@ -50,12 +53,15 @@ def load_mkdocs_config(
         logger.removeHandler(handler)
 
 
-def _load(settings: Settings, site_dir: Path, empty: str) -> MkDocsConfig:
+def _load(settings: Settings, site_dir: Path, empty: str, *, alone: bool) -> MkDocsConfig:
     """The project's mkdocs.yml, unless that is for some other site, such as its manual."""
+    content = Path(settings.content)
     for own in (Path("mkdocs.yml"), Path("mkdocs.yaml")):
         if own.is_file() and _USES_PLUGIN.search(own.read_bytes()):
-            return load_config(str(own.resolve()), site_dir=str(site_dir))
-    content = Path(settings.content)
+            project = load_config(str(own.resolve()), site_dir=str(site_dir))
+            if not (alone and section_of(project)):
+                return project
+            content = Path(project.docs_dir, section_of(project))
     mkdocs_config = {
         "site_name": "opboard",
         "docs_dir": str(content.resolve()) if content.is_dir() else empty,
@@ -66,6 +72,17 @@ def _load(settings: Settings, site_dir: Path, empty: str) -> MkDocsConfig:
     return load_config(text, site_name=settings.title, site_dir=str(site_dir))
 
 
+def section_of(mkdocs_config: MkDocsConfig) -> str:
+    """The folder of our pages, such as `status/`, or nothing if they are the whole site."""
+    plugin = mkdocs_config.plugins.get("opboard")
+    folder = plugin.config["section"].strip("/") if plugin else ""
+    if folder and not re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)*", folder):
+        raise SettingsError(
+            f"mkdocs.yml: the section must be a folder such as status, not {folder!r}."
+        )
+    return folder and f"{folder}/"
+
+
 def name_site(mkdocs_config: MkDocsConfig, settings: Settings) -> None:
     """Settle what both mkdocs.yml and opboard.yml can say."""
     if settings.title != Settings().title:
@@ -74,13 +91,13 @@ def name_site(mkdocs_config: MkDocsConfig, settings: Settings) -> None:
 
 
 def published(mkdocs_config: MkDocsConfig) -> dict[str, Path]:
-    """What mkdocs.yml holds back must not reach a page as a note, nor the search index."""
-    hidden = [
-        patterns for patterns in (mkdocs_config.exclude_docs, mkdocs_config.draft_docs) if patterns
-    ]
-    files = content_files(Path(mkdocs_config.docs_dir))
+    """The hand-written files that lie among our pages, less those that mkdocs.yml holds back."""
+    hidden = list(filter(None, (mkdocs_config.exclude_docs, mkdocs_config.draft_docs)))
+    section = section_of(mkdocs_config)
     return {
-        name: path for name, path in files.items() if not any(p.match_file(name) for p in hidden)
+        name: path
+        for name, path in content_files(Path(mkdocs_config.docs_dir, section)).items()
+        if not any(patterns.match_file(section + name) for patterns in hidden)
     }
 
 
@@ -102,7 +119,7 @@ def without_effect(mkdocs_config: MkDocsConfig) -> str:
     keys += [key for key in ("use_directory_urls", "edit_uri", "extra") if written.get(key)]
     if theme.get("name", "material") != "material":
         keys.append("theme.name")
-    if not keys:
+    if not keys or section_of(mkdocs_config):
         return ""
     return (
         f"mkdocs.yml: opboard's pages do not follow {', '.join(keys)}. "

@@ -36,7 +36,7 @@ class Records:
 @dataclass(frozen=True)
 class Sources:
     pages: dict[str, str]  # Markdown by path
-    tabs: dict[str, str]  # label by path
+    records: list[Page]
     content: Content
     assets: dict[str, FileContent]
     data: Future[dict[str, str | bytes]]
@@ -49,11 +49,12 @@ class Sources:
         """Our tabs, then the project's own navigation or else its top-level pages."""
         if own is None:
             own = [page.path for page in self.content.pages if "/" not in page.path]
+        tabs = {page.path: page.tab for page in self.records if page.tab}
         targets = [next(iter(item.values())) if isinstance(item, dict) else item for item in own]
-        return [{label: path} for path, label in self.tabs.items()] + [
+        return [{label: path} for path, label in tabs.items()] + [
             item
             for item, target in zip(own, targets, strict=True)
-            if not (isinstance(target, str) and target in self.tabs)
+            if not (isinstance(target, str) and target in tabs)
         ]
 
 
@@ -86,7 +87,7 @@ def make_sources(
             # A page opened from disk may load a script, but not fetch JSON.
             "search/search_index.js": f"opboard.searchIndex={index};\n",
         },
-        tabs={page.path: page.tab for page in records.pages if page.tab},
+        records=records.pages,
         content=content,
     )
 

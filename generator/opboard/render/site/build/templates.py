@@ -2,7 +2,6 @@
 
 import traceback
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -26,13 +25,11 @@ BUILT_IN = Path(opboard.__file__).parent / "site_templates"
 # Each is a file of macros in parts/, and a variable of the same name in every page's template.
 PARTS = ("ui.html", "matrix.html", "charts.html", "failures.html", "counts.md")
 
-_IN_MOST_SITES = ("layout.md", "front.md", "subject.md", "backend.md", "run.md", "trends.md")
-
 Macro = Callable[[object], str]
 
 
 def static_files(folder: str, overrides: Path) -> dict[str, Path]:
-    """The files of `assets` or `theme`, by their path inside site_templates/."""
+    """The files of `assets`, `theme` or `section`, by their path inside site_templates/."""
     paths = (path for path in sorted((BUILT_IN / folder).rglob("*")) if path.is_file())
     names = (path.relative_to(BUILT_IN).as_posix() for path in paths)
     return {
@@ -45,26 +42,6 @@ def material_stylesheet() -> Path:
     """Published under a name of our own, as its name changes with each release and builder."""
     package = Path(str(files("material")))
     return min(package.glob("templates/assets/stylesheets/main.*.css"))
-
-
-def compile_ahead(overrides: Path) -> None:
-    """Spare a later `Templates` most of its compiling. It is the one to report any fault."""
-    environment = _environment(overrides)
-    with suppress(Exception):
-        for name in PARTS:
-            _part(environment, name)
-        for name in _IN_MOST_SITES:
-            environment.get_template(name)
-
-
-class _Compiled(dict[str, bytes]):
-    """Templates compiled by this process, as Jinja's cache wants them. It notices edits."""
-
-    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:  # noqa: ARG002
-        self[key] = value
-
-
-_COMPILED = jinja2.MemcachedBytecodeCache(_Compiled())  # type: ignore[arg-type]
 
 
 class Templates:
@@ -128,7 +105,6 @@ def _environment(overrides: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
         optimized=False,  # folding constants takes longer than it saves
-        bytecode_cache=_COMPILED,
     )
     environment.globals.update(urls=urls, words=wording, badges=badges, downloads=downloads)
     environment.filters.update(

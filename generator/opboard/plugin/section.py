@@ -1,0 +1,81 @@
+"""Our pages as one section of a project's own site, with its theme, navigation and search."""
+
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from mkdocs.structure.nav import Navigation, Section
+
+from opboard.plugin.quick_page import QuickPage
+from opboard.render.site.build.sources import FileContent
+from opboard.render.site.build.templates import static_files
+from opboard.render.site.page import Page
+
+_STYLES = "assets/section.css"
+_SCRIPT = "assets/section.js"
+_FRAME_ONLY = ("search/", "assets/theme/")
+_MATERIAL_REM = 1.25  # of ours
+
+
+def framed(page: Page, html: str) -> str:
+    """The page's HTML with the styles and scripts that the project's theme does not load."""
+    return (
+        f'<link rel="stylesheet" href="{page.root}{_STYLES}">\n'
+        f'<div id="opboard" data-root="{page.root}">'
+        f'<div class="md-typeset">\n{html}\n</div></div>\n'
+        f'<script src="{page.root}{_SCRIPT}"></script>\n'
+    )
+
+
+def searched(page: Page) -> str:
+    """What the project's search indexes of a page: its names, and none of its tables."""
+    names = " ".join((page.kind, *page.aliases))
+    return f"<h1>{escape(page.title)}</h1>\n<p>{escape(names)}</p>"
+
+
+def add_to_nav(nav: Navigation, title: str, pages: Sequence[QuickPage]) -> None:
+    """Put our tabs where the project lists our front page, else last.
+
+    A project that lists other tabs too has made its own choice, which stays.
+    """
+    front, *others = tabs = [page for page in pages if page.record.tab]
+    if any(tab in nav.pages for tab in others):
+        return
+    section = front.parent
+    if not section or len(section.children) > 1:
+        siblings = front.parent.children if front.parent else nav.items
+        section = Section(title, [])
+        section.parent = front.parent
+        if front in siblings:
+            siblings[siblings.index(front)] = section
+        else:
+            siblings.append(section)
+    section.children = list(tabs)
+    for page in pages:  # so that the section is open on every page
+        page.parent = section
+
+
+def files(published: Mapping[str, FileContent], overrides: Path) -> dict[str, FileContent]:
+    """A whole site's data and scripts, less its frame, with styles confined to the section."""
+    assets, own = static_files("assets", overrides), static_files("section", overrides)
+    # The theme's sheets come first, as in theme/main.html.
+    sheets = sorted(
+        (name for name in assets if name.endswith(".css")), key=lambda n: "theme/" not in n
+    )
+    styles = _confined("\n".join(_text(assets[name]) for name in sheets))
+    return {name: file for name, file in published.items() if not name.startswith(_FRAME_ONLY)} | {
+        _STYLES: styles + _text(own["section/colours.css"]),
+        _SCRIPT: _text(own["section/start.js"]) + _text(assets["assets/js/main.js"]),
+    }
+
+
+def _confined(styles: str) -> str:
+    """The rules nested in `#opboard`, where they outrank Material's and touch nothing else."""
+    styles = re.sub(r"@import .*", "", styles).replace(":root", "&")
+    styles = re.sub(r"([\d.]+)rem\b", lambda size: f"{float(size[1]) / _MATERIAL_REM:g}rem", styles)
+    return f"#opboard {{\n{styles}\n}}\n"
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8-sig")
