@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from opboard.analyse.model import IDENTITY
-from opboard.analyse.timeline import letters, record
+from opboard.analyse.timeline import letters, rollup
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.load.board import load_board
@@ -88,7 +88,7 @@ def test_other_branches_and_pull_requests_stay_out_of_the_trends(tmp_path):
 
 
 def test_neither_the_cache_nor_the_order_of_ingesting_changes_a_result(tmp_path, monkeypatch):
-    monkeypatch.setattr(record, "EXPLAINED_RUNS", 2)
+    monkeypatch.setattr(rollup, "EXPLAINED_RUNS", 2)
     results = ["pass", WRONG, None, "flaky", "skip"]
     nights = [write_night(tmp_path / f"n{n}", one_test(r)) for n, r in enumerate(results)]
 
@@ -135,6 +135,9 @@ def test_first_bad_and_last_good(history, first_bad, last_good):
         ("PPRP", True),
         ("PFPFP", True),
         ("PF.PsFP", True),
+        ("PPf", True),
+        ("PFPF", False),
+        ("PFFFPFFFP", False),
         ("PPFF", False),
         ("PFFP", False),
         ("RPFPFFF", False),

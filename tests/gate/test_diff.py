@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from opboard.render.github.markdown import code, code_block, prose
 from support.commands import command
-from support.nights import WRONG, case, store, write_report
+from support.nights import NEAR, WRONG, case, store, write_report
 
 HOSTILE = "@octocat #12 GH-3 <img src=x> [a](http://b.c) www.d.e `` ``` </details> :tada: deadbeef1"
 RESULTS = {
@@ -18,7 +18,7 @@ RESULTS = {
     "test_silenced": (WRONG, "xfail"),
     "test_missing": ("pass", None),
     "test_added": (None, "pass"),
-    "test_flaky": ("flaky", WRONG),
+    "test_flaky": ("flaky", NEAR),
     "test_known": ("pass", WRONG),
 }
 
@@ -43,9 +43,9 @@ def live_text(markdown):
 
 def test_json_has_the_fixed_keys():
     document = json.loads(command("diff", *runs(RESULTS), "--format=json").stdout)
-    changes = ("broke", "fixed", "silenced", "missing", "added")
+    changes = ("broke", "flaky", "fixed", "silenced", "missing", "added")
     assert {change: [test["name"] for test in document[change]] for change in changes} == {
-        "broke": ["test_broke", "test_flaky", "test_known"],
+        "broke": ["test_broke", "test_known"],
         **{change: [f"test_{change}"] for change in changes[1:]},
     }
     assert document["complete"] is True
@@ -58,7 +58,7 @@ def test_stored_runs_compare_as_their_files_do():
     store("history", head, 2)
     table = command("diff", base, head).stdout
     assert command("diff", "night-1", "night-2").stdout == table
-    assert "3 broke, 1 fixed, 1 silenced, 1 missing, 1 added" in table
+    assert "2 broke, 1 flaky, 1 fixed, 1 silenced, 1 missing, 1 added" in table
     assert "neither a path nor a run" in command("diff", "night-1", "night-9", status=2).stderr
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import command
-from support.nights import OPS, STICKY, WRONG, case, store, write_night, write_report
+from support.nights import NEAR, OPS, STICKY, WRONG, case, store, write_night, write_report
 
 OTHER = "RuntimeError: the rank is too high"
 LOAD_ERROR = (
@@ -30,7 +30,8 @@ def report(name, result, *more):
         ("xfail", WRONG, 1, "1 new failure"),
         (WRONG, WRONG, 0, "1 failing the same way in the base"),
         (OTHER, WRONG, 1, "fails on the base with another cause"),
-        ("flaky", WRONG, 0, "1 flaky"),
+        ("flaky", NEAR, 0, "1 flaky"),
+        ("flaky", WRONG, 1, "flaky, but failing in a new way"),
         ("flaky", STICKY, 1, "flaky, but failing in a new way"),
     ],
 )
@@ -73,7 +74,7 @@ def test_against_known_failures(known_file, entry, status, words):
     [
         (["pass", WRONG, "pass", WRONG, "pass"], WRONG, 0),
         (["pass", WRONG, "pass", WRONG, "pass"], OTHER, 1),
-        (["pass", "flaky", "pass"], WRONG, 0),
+        (["pass", "flaky", "pass"], NEAR, 0),
         (["pass", WRONG, WRONG], WRONG, 1),
         (["pass", WRONG, "pass"], WRONG, 1),
     ],

@@ -14,6 +14,11 @@ DTYPES = ("bool", "int32", "int64", "float16", "float32", "float64", "complex64"
 BACKENDS = ("eager", "inductor", "nvfuser")
 
 WRONG = "AssertionError: Tensor-likes are not close!"
+NEAR = f"""{WRONG}
+
+Mismatched elements: 1 / 25 (4.0%)
+Greatest absolute difference: 2e-05 at index (0,) (up to 1e-05 allowed)
+Greatest relative difference: 3e-06 at index (0,) (up to 1.3e-06 allowed)"""
 STICKY = "RuntimeError: CUDA error: device-side assert triggered"
 
 

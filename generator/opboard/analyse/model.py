@@ -9,7 +9,7 @@ from msgspec import Struct
 from opboard.records import FAILING, Job, Problem, RunInfo, Source, Total
 from opboard.settings.schema import CauseKind
 
-Change = Literal["broke", "fixed", "silenced", "missing", "added", "different", "slower"]
+Change = Literal["broke", "flaky", "fixed", "silenced", "missing", "added", "different", "slower"]
 CHANGES: tuple[Change, ...] = get_args(Change)
 
 Pattern = Literal[
@@ -125,10 +125,11 @@ class Run:
     - `check`, `op`, `device`, `dtype`: the parts of the id as it spells them, or null.
     - `dtype_column`: the one name that all spellings of the dtype share.
     - `cause`: for a failure, its id in `causes`.
-    - `retried_cause`: for a flaky test, the cause of its failed try, where that is recorded.
+    - `retried_cause`: for a retried test, the cause of its failed try, where that is recorded.
     - `mismatch`: how far off a failure's numbers were, or a failed try's (`sizes.MISMATCH`).
     - `size`: for a failure, the size of its mismatch. Sizes compare by how serious they are.
     - `victim`: the test failed only as fallout, so it says nothing about its op.
+    - `letter`, `doubt`: once it is judged on a timeline, as `timeline.flakiness.judge` gives them.
     - `job`, `shard`, `url`, `report_time`: where it ran and when its file began, or null.
     """
 
@@ -165,11 +166,14 @@ class Comparison:
     """A run beside what came before it.
 
     `changes` has one row per changed test, sorted by `IDENTITY`: the columns of `Run.tests` (for a
-    missing test, as it last was), `change`, `old_status`, `old_cause` and `old_seconds`.
+    missing test, as it last was), `change`, `old_letter`, `old_status`, `old_seconds`, and
+    `old_NAME` for each column of `timeline.record.TROUBLE`. `old_cause` is null unless the test
+    itself failed, while `last_cause` may also be that of a retry or of fallout.
     """
 
     head: Run  # its problems include what only the comparison shows to be lost
     changes: pl.DataFrame
+    failures: pl.DataFrame  # all of the head's, changed or not, with the same columns
     findings: tuple[Finding, ...]  # about the changes, most important first
     environment: tuple[EnvironmentChange, ...]
     rate_move: RateMove | None
@@ -204,9 +208,8 @@ class RunSummary(Struct, frozen=True):
 class Board:
     """The history of one branch: all that the site shows.
 
-    `timeline` has one row per test that any run had, sorted by `IDENTITY`. It has the columns of
-    `baseline.Baseline.tests`, the `causes` that it has failed with (ids between spaces), and
-    `letters`: one character per run in `runs`, as `timeline.letters` defines them.
+    `timeline` and `troubles` are the two tables that `timeline.record` describes, the first sorted
+    by `IDENTITY`. A letter's position and a `run` are indexes in `runs`.
     """
 
     runs: tuple[RunSummary, ...]  # oldest first; the last is `latest`
@@ -214,5 +217,7 @@ class Board:
     comparison: Comparison | None  # None for a first run
     findings: tuple[Finding, ...]  # about the changes; for a first run, about its failures
     timeline: pl.DataFrame
+    troubles: pl.DataFrame
+    changes: pl.DataFrame  # of the same runs as `troubles`: `key`, `run`, `change`, `old_letter`
     causes: dict[str, Cause]  # of every run
     releases: dict[str, str]  # label by run id

@@ -13,7 +13,8 @@ from opboard.analyse.model import Board, Run
 from opboard.analyse.order import in_order
 from opboard.analyse.run.analysis import analyse_run
 from opboard.analyse.run.assembly import Assembly, assemble
-from opboard.analyse.timeline.record import EXPLAINED_RUNS, Step, Timeline, advance
+from opboard.analyse.timeline.record import Timeline
+from opboard.analyse.timeline.rollup import EXPLAINED_RUNS, Rollup, Step, advance
 from opboard.errors import HistoryError
 from opboard.history import History, StoredRun
 from opboard.load import cache
@@ -37,24 +38,26 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
     # A history of nothing but pull requests has no trends; it shows the newest.
     runs = followed_runs(stored, settings) or stored[-1:]
     replay = Replay(history, stored, runs, settings)
-    # The last run is always analysed afresh: the site needs more of it than a timeline keeps.
+    # The last run is always analysed afresh: the site needs more of it than a rollup keeps.
     step = replay.roll(replay.newest_cached(len(runs) - 1), progress)
     history.prune_cache([*replay.keys[-2:], cache.NAMES])
     return Board(
-        runs=step.timeline.runs,
+        runs=step.rollup.runs,
         latest=step.run,
         comparison=step.comparison,
-        findings=step.timeline.runs[-1].findings,
-        timeline=_marked_tests(step.timeline),
-        causes=step.timeline.causes,
+        findings=step.rollup.runs[-1].findings,
+        timeline=in_order(step.rollup.timeline.tests),
+        troubles=step.rollup.timeline.troubles,
+        changes=step.rollup.changes,
+        causes=step.rollup.causes,
         releases={run.info.id: run.label for run in runs if run.label},
     )
 
 
 def load_timeline(
     history_location: str, settings: Settings, *, before: str = ""
-) -> pl.DataFrame | None:
-    """`Board.timeline` alone, up to the stored run `before`, which must not vouch for itself."""
+) -> Timeline | None:
+    """The timeline up to the stored run `before`, which must not vouch for itself."""
     history = History(history_location)
     stored = history.runs()
     earlier = {run.info.id for run in takewhile(lambda run: run.info.id != before, stored)}
@@ -62,10 +65,10 @@ def load_timeline(
     if not runs:
         return None
     replay = Replay(history, stored, runs, settings)
-    timeline = replay.newest_cached(len(runs))
-    if not timeline or len(timeline.runs) < len(runs):
-        timeline = replay.roll(timeline, silent).timeline
-    return _marked_tests(timeline)
+    rollup = replay.newest_cached(len(runs))
+    if not rollup or len(rollup.runs) < len(runs):
+        rollup = replay.roll(rollup, silent).rollup
+    return rollup.timeline
 
 
 def followed_runs(runs: Sequence[StoredRun], settings: Settings) -> list[StoredRun]:
@@ -78,7 +81,7 @@ def followed_runs(runs: Sequence[StoredRun], settings: Settings) -> list[StoredR
 
 
 class Replay:
-    """Rolls a timeline forward through `runs`, from wherever the cache lets it start."""
+    """Brings a rollup forward through `runs`, from wherever the cache lets it start."""
 
     def __init__(
         self,
@@ -93,19 +96,19 @@ class Replay:
         rules = cache.rules_fingerprint(settings, self.names)
         self.keys = list(accumulate(self.runs, cache.fingerprint, initial=rules))[1:]
 
-    def newest_cached(self, most_runs: int) -> Timeline | None:
+    def newest_cached(self, most_runs: int) -> Rollup | None:
         found = (cache.load(self.history, key) for key in reversed(self.keys[:most_runs]))
         return next(filter(None, found), None)
 
-    def roll(self, timeline: Timeline | None, progress: Progress) -> Step:
-        start, end = len(timeline.runs) if timeline else 0, len(self.runs)
-        analysed = _ahead(self._analyse(self.runs[start:], timeline.ids if timeline else None))
+    def roll(self, rollup: Rollup | None, progress: Progress) -> Step:
+        start, end = len(rollup.runs) if rollup else 0, len(self.runs)
+        analysed = _ahead(self._analyse(self.runs[start:], rollup.ids if rollup else None))
         for index, (run, ids) in enumerate(progress(analysed, "Analysing", end - start), start):
-            step = advance(timeline, run, ids, self.settings, explain=index >= end - EXPLAINED_RUNS)
-            timeline = step.timeline
+            step = advance(rollup, run, ids, self.settings, explain=index >= end - EXPLAINED_RUNS)
+            rollup = step.rollup
             # The one before the last serves a rebuild, and the last serves tomorrow.
             if index >= end - 2:
-                cache.save(self.history, self.keys[index], timeline)
+                cache.save(self.history, self.keys[index], rollup)
         return step
 
     def _analyse(
@@ -129,7 +132,3 @@ def _ahead(items: Iterator[T]) -> Iterator[T]:
         while (item := coming.result()) is not None:
             coming = pool.submit(next, items, None)
             yield item
-
-
-def _marked_tests(timeline: Timeline) -> pl.DataFrame:
-    return in_order(timeline.baseline.tests)

@@ -11,8 +11,8 @@ import polars as pl
 
 import opboard
 from opboard.analyse.model import Cause, RunSummary
-from opboard.analyse.timeline.baseline import Baseline
-from opboard.analyse.timeline.record import Timeline
+from opboard.analyse.timeline.record import Timeline, with_letters
+from opboard.analyse.timeline.rollup import Rollup
 from opboard.history import History, StoredRun
 from opboard.settings import Settings
 
@@ -24,8 +24,7 @@ class Packed(msgspec.Struct):
     causes: dict[str, Cause]
     environment: dict[str, str]
     failed_jobs: frozenset[str]
-    tests: bytes
-    ids: bytes
+    tables: dict[str, bytes]
 
 
 def rules_fingerprint(settings: Settings, backend_names: Collection[str] = ()) -> str:
@@ -36,24 +35,37 @@ def fingerprint(before: str, run: StoredRun) -> str:
     return _digest(before, run.info, [part.name for part in run.parts], run.damaged)
 
 
-def load(history: History, name: str) -> Timeline | None:
+def load(history: History, name: str) -> Rollup | None:
     data = history.read_cache(name)
     if data is None:
         return None
     packed = msgspec.msgpack.decode(data, type=Packed)
-    baseline = Baseline(pl.read_ipc(packed.tests), packed.environment, packed.failed_jobs)
-    return Timeline(packed.runs, packed.causes, baseline, pl.read_ipc(packed.ids))
+    tables = {name: pl.read_ipc(table) for name, table in packed.tables.items()}
+    timeline = Timeline(
+        tuple(run.info.id for run in packed.runs),
+        with_letters(tables["tests"], tables["letters"]),
+        tables["troubles"],
+        packed.environment,
+        packed.failed_jobs,
+    )
+    return Rollup(packed.runs, packed.causes, timeline, tables["changes"], tables["ids"])
 
 
-def save(history: History, name: str, timeline: Timeline) -> None:
-    baseline = timeline.baseline
+def save(history: History, name: str, rollup: Rollup) -> None:
+    timeline = rollup.timeline
+    tables = {
+        "tests": timeline.tests.drop("letters"),
+        "letters": timeline.tests.select("letters_id", "letters").unique("letters_id"),
+        "troubles": timeline.troubles,
+        "changes": rollup.changes,
+        "ids": rollup.ids,
+    }
     packed = Packed(
-        timeline.runs,
-        timeline.causes,
-        baseline.environment,
-        baseline.failed_jobs,
-        _arrow(baseline.tests),
-        _arrow(timeline.ids),
+        rollup.runs,
+        rollup.causes,
+        timeline.environment,
+        timeline.failed_jobs,
+        {name: _arrow(table) for name, table in tables.items()},
     )
     history.write_cache(name, msgspec.msgpack.encode(packed))
 

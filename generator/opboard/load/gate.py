@@ -1,13 +1,11 @@
 """Gather what the gate and the pull request report need besides the two runs."""
 
 from datetime import UTC, date, datetime
-from functools import partial
-
-import polars as pl
 
 from opboard.analyse.gate.decision import NO_ALLOWANCE, Accounts, Allowance, account
 from opboard.analyse.model import Comparison, Run
-from opboard.analyse.timeline.compare import compare
+from opboard.analyse.timeline.compare import Past, compare
+from opboard.analyse.timeline.record import Timeline, up_to
 from opboard.history import History
 from opboard.load.board import followed_runs, load_timeline
 from opboard.load.known_file import load_known
@@ -28,31 +26,40 @@ def load_accounts(
     settings: Settings,
     allowance: Allowance = NO_ALLOWANCE,
 ) -> Accounts:
-    known = load_known(settings)
-    judge = partial(account, head, base, settings, today=today(), known=known, allowance=allowance)
-    own_id = _stored_id(head, history_location, settings)
-    is_nightly = _is_followed(own_id, history_location, settings)
-    # Reading the history is slow, and needless if it has nothing to show or to excuse.
-    if base and not is_nightly and (accounts := judge()).tests("new").is_empty():
-        return accounts
-    return judge(
-        timeline=load_timeline(history_location, settings, before=own_id), is_nightly=is_nightly
+    return account(
+        head,
+        base,
+        settings,
+        today=today(),
+        known=load_known(settings),
+        past=_load_past(base, head, history_location, settings),
+        allowance=allowance,
     )
 
 
 def load_comparison(base: Run, head: Run, history_location: str, settings: Settings) -> Comparison:
-    """A run that the site shows is as incomplete here as it is there."""
-    own_id = _stored_id(head, history_location, settings)
-    if not _is_followed(own_id, history_location, settings):
-        return compare(base, head, settings)
-    return compare(base, head, settings, load_timeline(history_location, settings, before=own_id))
+    """The changes between two runs, which for stored ones are those that the site shows."""
+    return compare(base, head, settings, _load_past(base, head, history_location, settings))
 
 
-def timeline_before(run: Run, history_location: str, settings: Settings) -> pl.DataFrame | None:
+def timeline_before(run: Run, history_location: str, settings: Settings) -> Timeline | None:
     """The history up to this run, whether it is given by its id or by its files."""
     return load_timeline(
         history_location, settings, before=_stored_id(run, history_location, settings)
     )
+
+
+def _load_past(base: Run | None, head: Run, history_location: str, settings: Settings) -> Past:
+    head_id = _stored_id(head, history_location, settings)
+    base_id = _stored_id(base, history_location, settings) if base else ""
+    before_head = load_timeline(history_location, settings, before=head_id)
+    up_to_base = None
+    if before_head and base_id in before_head.run_ids:
+        up_to_base = up_to(before_head, base_id)
+    elif _is_followed(base_id, history_location, settings):  # the base is the later run
+        whole = load_timeline(history_location, settings)
+        up_to_base = whole and up_to(whole, base_id)
+    return Past(before_head, up_to_base, _is_followed(head_id, history_location, settings))
 
 
 def _is_followed(run_id: str, history_location: str, settings: Settings) -> bool:

@@ -139,7 +139,9 @@ def skips_for(evidence: Evidence, backend: str) -> Skips:
     entries = [entry for entry in load_known(settings) if not entry.is_expired(today())]
     seen = [evidence.run().tests] if evidence.exists() else []
     timeline = load_timeline(evidence.history_location, settings)
-    return find_skips(entries, seen if timeline is None else [*seen, timeline], settings, backend)
+    return find_skips(
+        entries, seen if timeline is None else [*seen, timeline.tests], settings, backend
+    )
 
 
 def _cause_id(text: str, run: Run) -> str:

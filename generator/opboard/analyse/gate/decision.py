@@ -9,18 +9,17 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.ranking import describe_failures
-from opboard.analyse.known import Entry, mark_known, match, review
+from opboard.analyse.gate.accounts import Account, with_accounts
+from opboard.analyse.known import Entry, match, review
 from opboard.analyse.model import Comparison, Finding, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.jobs import unexplained_jobs, without_suites
-from opboard.analyse.timeline.compare import compare, with_losses
-from opboard.analyse.timeline.flakiness import rank_flaky
+from opboard.analyse.timeline.compare import NO_PAST, Past, compare, judged, with_losses
+from opboard.analyse.timeline.record import blank
 from opboard.read.naming import module_of_file
 from opboard.records import Job, Problem
 from opboard.settings import Settings
 
-# A failure is new unless it is one of the others; where several hold, known comes first.
-Account = Literal["new", "base", "flaky", "known"]
 Objection = Literal["incomplete", "no-results", "failures"]
 
 
@@ -90,35 +89,34 @@ def account(  # noqa: PLR0913 - each is one source of excuses
     *,
     today: date,
     known: Sequence[Entry] = (),
-    timeline: pl.DataFrame | None = None,
+    past: Past = NO_PAST,
     allowance: Allowance = NO_ALLOWANCE,
-    is_nightly: bool = False,
 ) -> Accounts:
     """The base sets what the run must hold; for a nightly run, so does the history."""
     deselecting = [entry for entry in known if entry.deselected]
     current = [entry for entry in deselecting if not entry.is_expired(today)]
-    comparison, past = None, None
-    if timeline is not None and (is_nightly or not base):
-        past = _without_deselected(timeline, head, current)
+    comparison, earlier = None, past.before_head
+    if earlier:
+        earlier = replace(earlier, tests=_without_deselected(earlier.tests, head, current))
     if base:
         kept = replace(base, tests=_without_deselected(base.tests, head, current))
-        comparison = compare(kept, head, settings, past)
+        comparison = compare(kept, head, settings, replace(past, before_head=earlier))
         head = comparison.head
-    elif past is not None:
-        head = with_losses(head, past, settings)
+    else:
+        head = judged(head, earlier or blank(head))
+        head = with_losses(head, earlier, settings) if earlier else head
 
     allowed = set(map(module_of_file, allowance.suites))
     excused = [p for p in head.problems if p.suite and module_of_file(p.suite) in allowed]
     failures = head.tests.filter(IS_FAILING)
     # A module that failed to load is reported as a failed test too.
     unloaded = pl.col("suite").is_in([p.suite for p in excused if p.kind == "load"])
-    failures = mark_known(failures.remove(unloaded & IS_WHOLE_SUITE), known, today)
-    before = _troubles(base.tests if base else head.tests.clear())
+    failures = failures.remove(unloaded & IS_WHOLE_SUITE)
     jobs = without_suites(unexplained_jobs(head), allowance.suites)
     return Accounts(
         head=head,
         comparison=comparison,
-        failures=_with_notes(_classify(failures, head, before, timeline), known, today),
+        failures=with_accounts(failures, comparison, known, today),
         new_jobs=tuple(job for job in jobs if not _failed_alike(job, head, base)),
         base_jobs=tuple(job for job in jobs if _failed_alike(job, head, base)),
         problems=tuple(problem for problem in head.problems if problem not in excused),
@@ -127,73 +125,6 @@ def account(  # noqa: PLR0913 - each is one source of excuses
         deselected=sum(standing.not_run for standing in review(deselecting, head, today)),
         allowance=allowance,
     )
-
-
-def _troubles(base: pl.DataFrame) -> pl.DataFrame:
-    """The base's tests that failed, or passed on a retry, with the cause where it is recorded."""
-    return base.filter(IS_FAILING | pl.col("flaky")).select(
-        "key",
-        base_cause=pl.coalesce("cause", "retried_cause"),
-        retried="flaky",
-        was_victim="victim",
-    )
-
-
-def _classify(
-    failures: pl.DataFrame, head: Run, before: pl.DataFrame, timeline: pl.DataFrame | None
-) -> pl.DataFrame:
-    flaky = pl.DataFrame(schema={"key": failures["key"].dtype, "causes": pl.List(pl.String)})
-    if timeline is not None:
-        flaky = rank_flaky(timeline.join(failures, on="key", how="semi")).select(
-            "key", pl.col("causes").str.extract_all(r"\S+")
-        )
-
-    # The cause of a failed try is often not recorded. It was no sticky error, since a retry passed.
-    sticky = [cause.id for cause in head.causes.values() if cause.sticky]
-    could_be_usual = ~pl.col("cause").is_in(sticky)
-    own_base_cause = pl.when(~pl.col("was_victim")).then("base_cause")
-    usual = pl.concat_list(pl.col("causes").fill_null([]), own_base_cause).list.drop_nulls()
-    is_usual = ((usual.list.len() == 0) & could_be_usual) | usual.list.contains(pl.col("cause"))
-    is_flaky = pl.col("ranked") | pl.col("retried")
-    # A victim in the base never really ran there, so it vouches for nothing but fallout.
-    fails_alike = (pl.col("cause") == pl.col("base_cause")) & (
-        pl.col("victim") | ~pl.col("was_victim")
-    )
-    account = (
-        pl.when(pl.col("known").is_not_null())
-        .then(pl.lit("known"))
-        .when(fails_alike & ~pl.col("retried"))
-        .then(pl.lit("base"))
-        .when(is_flaky & is_usual & ~pl.col("victim"))
-        .then(pl.lit("flaky"))
-        .otherwise(pl.lit("new"))
-    )
-    return (
-        failures.join(before, on="key", how="left", maintain_order="left")
-        .join(flaky.with_columns(ranked=True), on="key", how="left", maintain_order="left")
-        .select(*failures.columns, "base_cause", "was_victim", account=account, is_flaky=is_flaky)
-    )
-
-
-def _with_notes(failures: pl.DataFrame, known: Sequence[Entry], today: date) -> pl.DataFrame:
-    pairs = match(known, failures)
-    expired = [index for index, entry in enumerate(known) if entry.is_expired(today)]
-    row = pl.int_range(pl.len(), dtype=pl.UInt32)
-    note = (
-        pl.when(pl.col("account") != "new")
-        .then(None)
-        .when(row.is_in(pairs.filter(pl.col("entry").is_in(expired))["row"].implode()))
-        .then(pl.lit("its known-failure entry has expired"))
-        .when(row.is_in(pairs["row"].implode()))
-        .then(pl.lit("known, but with another cause"))
-        .when("is_flaky")
-        .then(pl.lit("flaky, but failing in a new way"))
-        .when("was_victim")
-        .then(pl.lit("was only fallout on the base"))
-        .when(pl.col("base_cause").is_not_null())
-        .then(pl.lit("fails on the base with another cause"))
-    )
-    return failures.with_columns(note=note).drop("base_cause", "was_victim", "is_flaky")
 
 
 def _newly_skipped(head: Run, base: Run) -> pl.DataFrame:

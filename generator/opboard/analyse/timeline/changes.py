@@ -1,4 +1,8 @@
-"""What became of each test between a baseline and a run."""
+"""What became of each test between a base and a run.
+
+A test's letter in the run is set against its *old letter*: its last up to the base, looking past
+those in `LOOKED_PAST`. `CHANGE_TABLE` then gives the change. The compare page is sent both tables.
+"""
 
 from collections import Counter
 from itertools import product
@@ -7,45 +11,97 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import Change, EnvironmentChange, RateMove, Run
-from opboard.records import FAILING, PASSING, STATUSES, Status
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.letters import ABSENT, LETTER, LETTERS
+from opboard.analyse.timeline.record import DESCRIPTION, TROUBLE
+from opboard.records import FAILING, PASSING
 
 # Markedly slower: both, so that neither noise in quick tests nor drift in long ones counts.
 SLOWER_TIMES = 3
 SLOWER_SECONDS = 10
 
-
-def change_of(old: Status | None, new: Status | None) -> Change | None:
-    """The change between two statuses, where None is a test that its run lacks."""
-    if old is None:
-        return None if new is None else "added"
-    if new is None:
-        return "missing"
-    if old not in FAILING:
-        return "broke" if new in FAILING else None
-    if new in FAILING:
-        return None
-    return "fixed" if new in PASSING else "silenced"
+# By the new letter. A run that did not really run a test says nothing of it, but a test that
+# stays skipped was silenced only once, and one that stays absent went missing only once.
+LOOKED_PAST = {new: letters.NOT_RUN.replace(new, "") for new in letters.WORDS} | {ABSENT: ""}
 
 
-def changed(tests: pl.DataFrame) -> pl.DataFrame:
-    """The tests of a run that differ from their `old_` columns, with their `change`."""
-    old, new = pl.col("old_status"), pl.col("status")
-    changes = {
-        index: change_of(*pair) for index, pair in enumerate(product((*STATUSES, None), STATUSES))
-    }
-    pair = old.to_physical().fill_null(len(STATUSES)) * len(STATUSES) + new.to_physical()
-    seconds, before = pl.col("seconds"), pl.col("old_seconds")
-    slower = (seconds >= before * SLOWER_TIMES) & (seconds >= before + SLOWER_SECONDS)
-    change = pl.coalesce(
-        pair.replace_strict(changes, return_dtype=pl.String),
-        pl.when(pl.col("cause") != pl.col("old_cause"), ~pl.col("victim"))
-        .then(pl.lit("different"))
-        .when(slower, IS_PASSING, old.is_in(PASSING))
-        .then(pl.lit("slower")),
+def _change_of(old: str, new: str) -> Change | None:
+    if ABSENT in (old, new):
+        return None if old == new else "added" if old == ABSENT else "missing"
+    if new in letters.FLAKES:
+        return "flaky"
+    was, now = letters.STATUS_OF[old], letters.STATUS_OF[new]
+    if now in FAILING:
+        return "broke" if was not in FAILING or old in letters.FLAKES else None
+    if was in FAILING:
+        return "fixed" if now in PASSING else "silenced"
+    return None
+
+
+# By the old letter and the new one, where they make a change.
+CHANGE_TABLE = {
+    old + new: change
+    for old, new in product(letters.WORDS, repeat=2)
+    if (change := _change_of(old, new))
+}
+
+
+def with_change(tests: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `letters` up to a base and a new `letter`, with `old_letter`, `old_run`, `change`."""
+    history = LETTERS.fill_null(ABSENT)
+    real = history.str.strip_chars_end(LETTER.replace_strict(LOOKED_PAST, return_dtype=pl.String))
+    # A test that never really ran is compared with whatever it last showed.
+    kept = pl.coalesce(real.replace("", None), history.str.strip_chars_end(ABSENT))
+    old = pl.col("old_letter")
+    return tests.with_columns(
+        old_letter=kept.str.tail(1).replace("", ABSENT),
+        old_run=kept.str.len_bytes().cast(pl.Int32) - 1,
+    ).with_columns(
+        change=(old + LETTER).replace_strict(CHANGE_TABLE, default=None, return_dtype=pl.String)
     )
+
+
+def set_against_past(
+    present: pl.DataFrame, absent: pl.DataFrame, troubles: pl.DataFrame
+) -> pl.DataFrame:
+    """The tests that fail or may have changed, with their `change` and its `old_` columns."""
+    seconds, before = pl.col("seconds"), pl.col("ran_seconds")
+    slower = (seconds >= before * SLOWER_TIMES) & (seconds >= before + SLOWER_SECONDS)
     # Nearly all tests stay as they were.
-    suspects = tests.filter(new.ne_missing(old) | IS_FAILING | slower)
-    return suspects.with_columns(change=change).drop_nulls("change")
+    suspects = present.filter(LETTER.ne_missing(LETTERS.str.tail(1)) | IS_FAILING | slower)
+    missing = absent.filter(age=0).select(
+        *DESCRIPTION,
+        "letters",
+        "ran_seconds",
+        letter=pl.lit(ABSENT),
+        status="previous",
+        flaky=False,
+        victim=False,
+        attempts=pl.lit(1, pl.UInt16),
+        seconds="ran_seconds",
+    )
+    old = troubles.select("key", pl.col("run", *TROUBLE).name.prefix("old_"))
+    tests = with_change(pl.concat([suspects, missing], how="diagonal"))
+    tests = tests.join(old, on=["key", "old_run"], how="left").with_columns(
+        old_status=pl.col("old_letter").replace_strict(
+            letters.STATUS_OF, default=None, return_dtype=present.schema["status"]
+        ),
+        old_seconds=before,
+    )
+    # The cause of a retry or of fallout is not one that the test itself failed with.
+    own_old_cause = pl.when(pl.col("old_letter").is_in([*letters.FAILING])).then("old_cause")
+    finer = (
+        pl.when(pl.col("cause") != own_old_cause, ~pl.col("victim"))
+        .then(pl.lit("different"))
+        .when(slower, IS_PASSING, pl.col("old_status").is_in(PASSING))
+        .then(pl.lit("slower"))
+    )
+    return tests.with_columns(
+        change=pl.coalesce("change", finer),
+        cause=pl.when(LETTER == ABSENT).then(own_old_cause).otherwise("cause"),
+        old_cause=own_old_cause,
+        last_cause="old_cause",
+    )
 
 
 def environment_changes(old: dict[str, str], run: Run) -> tuple[EnvironmentChange, ...]:

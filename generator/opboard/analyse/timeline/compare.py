@@ -1,6 +1,6 @@
-"""Compare a run with what came before it."""
+"""Compare a run with a base: the run before it, another stored run, or plain files."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 from msgspec.structs import replace as replace_fields
@@ -9,76 +9,112 @@ from opboard.analyse.completeness.losses import find_losses
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.ranking import describe_changes, describe_mishaps
 from opboard.analyse.model import IDENTITY, Comparison, Run
-from opboard.analyse.timeline.baseline import DESCRIPTION, Baseline, baseline_of, pair
-from opboard.analyse.timeline.changes import changed, environment_changes, rate_move
+from opboard.analyse.timeline.changes import environment_changes, rate_move, set_against_past
+from opboard.analyse.timeline.flakiness import judge
+from opboard.analyse.timeline.letters import ABSENT, LETTERS
+from opboard.analyse.timeline.record import Timeline, beside, blank, extend, pair
 from opboard.records import PASSING
 from opboard.settings import Settings
 
 
-def compare(
-    base: Run, head: Run, settings: Settings, timeline: pl.DataFrame | None = None
-) -> Comparison:
-    """Two runs as they stand. What went wrong in both alike is no finding.
+@dataclass(frozen=True)
+class Past:
+    """What the history holds on a base and a head."""
 
-    The `timeline` of the runs before `head` shows what it has lost along with its base.
-    """
-    baseline = baseline_of(base)
-    comparison = compare_paired(baseline, head, *pair(baseline, head), settings=settings)
+    before_head: Timeline | None = None
+    up_to_base: Timeline | None = None  # None unless the base is one of the history's runs
+    is_nightly: bool = False  # the head is one of them, so it must hold all that they do
+
+
+NO_PAST = Past()
+
+
+def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> Comparison:
+    """The changes from `base` to `head`. What went wrong in both alike is no finding."""
+    earlier = past.before_head or blank(head)
+    base = judged(base, blank(base) if past.up_to_base else earlier)
+    alone = _followed_by(blank(base), base)
+    if not past.up_to_base:
+        earlier = _followed_by(earlier, base) if past.before_head else alone
+    head = judged(head, earlier)
+
+    present, absent = pair(alone, head)
+    if past.up_to_base:
+        present, absent = (_looking_back(tests, past.up_to_base) for tests in (present, absent))
+        alone = replace(alone, troubles=_troubles_up_to(alone, past.up_to_base))
+    comparison = compare_paired(alone, head, (present, absent), settings)
+
     old = {(finding.pattern, finding.summary) for finding in describe_mishaps(base)}
     findings = tuple(f for f in comparison.findings if (f.pattern, f.summary) not in old)
     problems = comparison.head.problems
-    if timeline is not None:
-        told = {replace_fields(problem, never_ran=0) for problem in problems}
-        lost = with_losses(head, timeline, settings).problems
-        problems += tuple(p for p in lost if replace_fields(p, never_ran=0) not in told)
+    if past.before_head and past.is_nightly:
+        named = {replace_fields(problem, never_ran=0) for problem in problems}
+        lost = with_losses(head, past.before_head, settings).problems
+        problems += tuple(p for p in lost if replace_fields(p, never_ran=0) not in named)
     return replace(comparison, head=replace(head, problems=problems), findings=findings)
 
 
-def with_losses(run: Run, timeline: pl.DataFrame, settings: Settings) -> Run:
+def judged(run: Run, timeline: Timeline) -> Run:
+    """The run with each test's `letter` and `doubt`, as the next run of the timeline."""
+    return replace(run, tests=judge(run.tests.drop("letter", "doubt", strict=False), timeline))
+
+
+def with_losses(run: Run, timeline: Timeline, settings: Settings) -> Run:
     """The run with what its history shows to be lost, unless that is the history of other tests."""
-    present, absent = pair(Baseline(timeline), run)
+    present, absent = pair(timeline, run)
     # Tests that moved to another module are still this history's.
     added = present.filter(pl.col("old_source").is_null())["name"]
-    if (~added.is_in(timeline["name"].implode())).sum() > present.height / 2:
+    if (~added.is_in(timeline.tests["name"].implode())).sum() > present.height / 2:
         return run
     return replace(run, problems=find_losses(present, absent, run, settings).problems)
 
 
-def compare_paired(  # noqa: PLR0913 - the timeline needs the paired frames too, so they are passed in
-    baseline: Baseline,
+def compare_paired(
+    timeline: Timeline,
     head: Run,
-    present: pl.DataFrame,
-    absent: pl.DataFrame,
-    *,
+    paired: tuple[pl.DataFrame, pl.DataFrame],
     settings: Settings,
+    *,
     explain: bool = True,
 ) -> Comparison:
+    """The changes since the end of the timeline. `head` is `judged`, and `paired` is its `pair`."""
+    present, absent = paired
     losses = find_losses(present, absent, head, settings)
     head = replace(head, problems=losses.problems)
 
-    just_gone = absent.filter(age=0)
-    kept = (*head.tests.columns, "change", "old_status", "old_cause", "old_seconds")
-    missing = just_gone.select(
-        *DESCRIPTION,
-        status="previous",
-        flaky=False,
-        victim=False,
-        attempts=pl.lit(1, pl.UInt16),
-        seconds="ran_seconds",
-        cause="ran_cause",
-        change=pl.lit("missing"),
-        old_status="previous",
-        old_cause="ran_cause",
-        old_seconds="ran_seconds",
-    )
-    changes = pl.concat([changed(present).select(kept), missing], how="diagonal").sort(IDENTITY)
-    environment = environment_changes(baseline.environment, head)
+    compared = set_against_past(present, absent, timeline.troubles)
+    compared = compared.drop(set(present.columns) - set(head.tests.columns))
+    changes = compared.drop_nulls("change").sort(IDENTITY)
+    failures = compared.filter(IS_FAILING, pl.col("letter") != ABSENT)
+    environment = environment_changes(timeline.environment, head)
+    comparison = Comparison(head, changes, failures, (), environment, None, losses.lost)
     if not explain:
-        return Comparison(head, changes, (), environment, None, losses.lost)
+        return comparison
 
     idle = present.filter(pl.col("previous").is_in(PASSING), ~(IS_PASSING | IS_FAILING))
     quiet = {"missing": losses.vanished, "skipped": idle}
-    findings = describe_changes(head, changes, quiet, environment, baseline.failed_jobs)
-    statuses = [present.select("previous", "status"), just_gone.select("previous")]
+    findings = describe_changes(head, changes, quiet, environment, timeline.failed_jobs)
+    statuses = [present.select("previous", "status"), absent.filter(age=0).select("previous")]
     move = rate_move(pl.concat(statuses, how="diagonal")) if head.has_rate else None
-    return Comparison(head, changes, findings, environment, move, losses.lost)
+    return replace(comparison, findings=findings, rate_move=move)
+
+
+def _followed_by(timeline: Timeline, run: Run) -> Timeline:
+    return extend(timeline, run, *pair(timeline, run))
+
+
+def _looking_back(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
+    """Tests that were paired with the base alone, with their `letters` of all runs up to it."""
+    stored = beside(tests.select("key"), timeline.tests.select("key", "letters", "ran_seconds"))
+    alone = LETTERS.str.pad_start(len(timeline.run_ids), ABSENT)
+    return tests.with_columns(
+        letters=pl.coalesce(stored["letters"], alone),
+        ran_seconds=pl.coalesce("ran_seconds", stored["ran_seconds"]),
+    )
+
+
+def _troubles_up_to(base: Timeline, timeline: Timeline) -> pl.DataFrame:
+    """The timeline's troubles, with those of a base that is too old for it to have kept them."""
+    index = len(timeline.run_ids) - 1
+    own = base.troubles.with_columns(run=pl.lit(index, pl.Int32))
+    return pl.concat([timeline.troubles.filter(pl.col("run") < index), own])

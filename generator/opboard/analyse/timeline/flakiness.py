@@ -1,27 +1,143 @@
-"""Rank the tests whose result changes for no reason of the code's."""
+"""Which tests are flaky, and which failures are flakes.
+
+A *spell* is a test's failed attempts in a row, up to the pass that ends them. A retry is a spell
+within one run. A spell of more than `SHORT_SPELL` failed runs looks like a break and its fix, so
+it is no sign of flakiness.
+"""
+
+from typing import Literal
 
 import polars as pl
 
 from opboard.analyse.model import IDENTITY
-from opboard.analyse.timeline.letters import FAILING, FLAKY, LETTERS, PASSING
+from opboard.analyse.numerics.sizes import is_worse, worst_of
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.letters import FAILING, LETTER, LETTERS, PASSING, RETRIED
+from opboard.analyse.timeline.record import TROUBLE, Timeline, beside
 
 RECENT_RUNS = 30
-# A break and its fix are two flips, so flakiness starts at three.
-FLIPS = 3
-# This many failures in a row, up to now, are a break whatever came before.
-STAYED_BROKEN = 2
+SHORT_SPELL = 2
+# One short spell may be a reverted commit, so it counts only among this many passes.
+PASSES_FOR_ONE_SPELL = 16
+# Chance explains a streak that is at least this likely. With the rate capped, seven failed
+# attempts in a row are a break for any test.
+LEAST_CHANCE = 0.004
+HIGHEST_RATE = 0.45
+
+# Why the failure of a flaky test is no flake.
+Doubt = Literal["flaky-other-cause", "flaky-too-long"]
+
+_RECENT = LETTERS.str.tail(RECENT_RUNS)
+_RESULTS = _RECENT.str.replace_all(f"[^{PASSING}{FAILING}]", "")
+_IS_BROKEN = _RESULTS.str.contains(f"[{letters.BROKEN}]$")
+_HAS_RECOVERED = _RECENT.str.contains(f"{RETRIED}|[{FAILING}].*[{PASSING}]")
+_SHORT_SPELLS = _RESULTS.str.replace_all(f"[{FAILING}]{{{SHORT_SPELL + 1},}}", "")
+_IS_FLAKY = (
+    _RESULTS.str.contains(f"[{RETRIED}{letters.FLAKES}]")
+    | (_SHORT_SPELLS.str.count_matches(f"[{FAILING}]+") >= 2)
+) & ~_IS_BROKEN
+
+# Over the rows of `_spells`.
+_SHORT_ONES = pl.col("ended").filter("is_short").n_unique()
+_COMES_AND_GOES = pl.col("is_retry").any() | (_SHORT_ONES >= 2)
 
 
-def rank_flaky(timeline: pl.DataFrame) -> pl.DataFrame:
-    """The timeline's flaky tests, worst first, with their `retries` and `flips`."""
-    recent = LETTERS.str.tail(RECENT_RUNS)
-    results = recent.str.replace_all(f"[^{PASSING}{FAILING}]", "")
-    stretches = results.str.count_matches(f"[{PASSING}]+|[{FAILING}]+")
-    retries, flips = pl.col("retries"), pl.col("flips")
+def rank_flaky(tests: pl.DataFrame) -> pl.DataFrame:
+    """The flaky ones of `Timeline.tests`, worst first, with their `retries` and `flips`."""
+    stretches = _RESULTS.str.count_matches(f"[{PASSING}]+|[{FAILING}]+")
     return (
-        timeline.filter(recent.str.contains(f"[{FLAKY}{FAILING}]"))
-        .filter(~results.str.contains(f"[{FAILING}]{{{STAYED_BROKEN}}}$"))
-        .with_columns(retries=recent.str.count_matches(FLAKY), flips=stretches - 1)
-        .filter((retries > 0) | (flips >= FLIPS))
-        .sort(-(2 * retries + flips).cast(pl.Int64), *IDENTITY)
+        tests.filter(_RECENT.str.contains(f"[{RETRIED}{FAILING}]"))
+        .filter(_IS_FLAKY)
+        .with_columns(retries=_RECENT.str.count_matches(RETRIED), flips=stretches - 1)
+        .sort(-(2 * pl.col("retries") + pl.col("flips")).cast(pl.Int64), *IDENTITY)
+    )
+
+
+def judge(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
+    """A run's tests with their `letter` and `doubt`, given the timeline of the runs before it."""
+    failures = tests.filter(pl.col("cause").is_not_null(), ~pl.col("victim"))
+    failures = beside(failures.select("key", **TROUBLE), timeline.tests.select("key", "letters"))
+    suspects = failures.filter(_HAS_RECOVERED).filter(~_IS_BROKEN)
+    if suspects.is_empty():
+        return tests.with_columns(
+            letters.letter(pl.lit(value=False)), doubt=pl.lit(None, pl.String)
+        )
+    verdicts = _weigh(suspects, _spells(timeline))
+    flakes = verdicts.filter("is_flake")["key"]
+    return beside(tests, verdicts.select("key", "doubt")).with_columns(
+        letters.letter(pl.col("key").is_in(flakes.implode()))
+    )
+
+
+def _spells(timeline: Timeline) -> pl.DataFrame:
+    """The troubles in recent spells, with the run that `ended` each (null if none has yet)."""
+    runs = len(timeline.run_ids)
+    troubled = pl.col("key").is_in(timeline.troubles["key"].implode())
+    recovered = timeline.tests.select("key", "letters").filter(troubled).filter(_HAS_RECOVERED)
+    run, is_retry = pl.col("run"), LETTER == RETRIED
+    return (
+        timeline.troubles.filter(LETTER != letters.VICTIM)
+        .join(recovered, on="key")
+        .with_columns(ended=run + LETTERS.str.tail(runs - run).str.find(f"[{PASSING}]"))
+        .filter(pl.col("ended").fill_null(runs) >= runs - RECENT_RUNS)
+        .with_columns(
+            is_retry=is_retry, is_short=(~is_retry).sum().over("key", "ended") <= SHORT_SPELL
+        )
+    )
+
+
+def _evidence(suspects: pl.DataFrame, ended: pl.DataFrame) -> pl.DataFrame:
+    """The suspects with what their `ended` spells of the present cause show."""
+    mismatch, same_test = pl.col("mismatch"), ("key", "cause")
+    # The causes that come and go in some test, with the worst error that any had.
+    common = (
+        ended.filter(_COMES_AND_GOES.over(same_test))
+        .group_by("cause")
+        .agg(worst=worst_of(mismatch), is_common=True)
+    )
+    suspects = suspects.join(common, on="cause", how="left").with_columns(
+        is_common=pl.col("is_common") & ~is_worse(mismatch, pl.col("worst"))
+    )
+    own = ended.group_by(same_test).agg(
+        own_worst=worst_of(mismatch), was_short=pl.col("is_short").any()
+    )
+    suspects = suspects.join(own, on=same_test, how="left")
+
+    is_no_worse = ~is_worse(mismatch, pl.col("own_worst"))
+    is_same = (pl.col("cause_then") == pl.col("cause")) & is_no_worse
+    # A retry that left no message is taken to have had this cause only if that is likely.
+    is_near = mismatch.struct.field("size") == "near"
+    is_likely = is_near | pl.col("is_common") | (pl.col("was_short") & is_no_worse)
+    shown = (
+        suspects.join(ended, on="key", suffix="_then")
+        .filter(is_same | (pl.col("cause_then").is_null() & is_likely))
+        .group_by("key")
+        .agg(spells=pl.col("ended").n_unique(), short=_SHORT_ONES, comes_and_goes=_COMES_AND_GOES)
+    )
+    return suspects.join(shown, on="key", how="left")
+
+
+def _weigh(suspects: pl.DataFrame, spells: pl.DataFrame) -> pl.DataFrame:
+    """For each suspect's `key`, whether its failure `is_flake`, or else the `doubt` about it."""
+    ongoing = spells.filter(pl.col("ended").is_null()).group_by("key")
+    passes = _RECENT.str.count_matches(f"[{PASSING}]")
+    is_shown = pl.col("comes_and_goes") | (
+        (pl.col("short") > 0) & pl.col("is_common") & (passes >= PASSES_FOR_ONE_SPELL)
+    )
+    # Unlike the share of failed attempts, this rate does not grow with the length of a break.
+    rate = (pl.col("spells") / passes).clip(upper_bound=HIGHEST_RATE)
+    streak = pl.col("failed_attempts") + pl.col("failed_before").fill_null(0)
+    is_flake = is_shown & (rate**streak >= LEAST_CHANCE)
+    doubt = (
+        pl.when(is_flake)
+        .then(None)
+        .when(is_shown)
+        .then(pl.lit("flaky-too-long"))
+        .when(_IS_FLAKY)
+        .then(pl.lit("flaky-other-cause"))
+    )
+    return (
+        _evidence(suspects, spells.drop_nulls("ended"))
+        .join(ongoing.agg(failed_before=pl.sum("failed_attempts")), on="key", how="left")
+        .select("key", is_flake=is_flake, doubt=doubt)
     )

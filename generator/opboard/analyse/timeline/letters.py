@@ -1,4 +1,8 @@
-"""A test's history as text: one character per run, oldest first."""
+"""A test's timeline as text: one letter per run, oldest first.
+
+`PPRfP.sFF` passed twice, passed on a retry, failed as a flake, passed, was absent, was skipped, and
+has failed twice since.
+"""
 
 import polars as pl
 
@@ -12,37 +16,40 @@ BY_STATUS: dict[Status, str] = {
     "xfailed": "x",
     "xpassed": "U",
 }
-FLAKY = "R"  # passed on a retry
+RETRIED = "R"  # passed on a retry
 VICTIM = "v"  # failed as fallout
 ABSENT = "."
 
 PASSING = "PUR"
-FAILING = "FE"
+BROKEN = "FE"
+FLAKES = "fe"  # failed or error, and excused as flaky
+FAILING = BROKEN + FLAKES
 NOT_RUN = "sv."
 
-WORDS = {letter: str(status) for status, letter in BY_STATUS.items()} | {
-    FLAKY: "flaky",
-    VICTIM: "fallout",
-    ABSENT: "missing",
-}
+STATUS_OF: dict[str, Status] = {letter: status for status, letter in BY_STATUS.items()}
+STATUS_OF |= {"f": "failed", "e": "error", RETRIED: "passed", VICTIM: "failed"}
+WORDS: dict[str, str] = {**STATUS_OF, RETRIED: "flaky", VICTIM: "fallout", ABSENT: "missing"}
 
 # For this many runs absent tests count as lost; after that they are taken as removed on purpose.
 LOSS_MEMORY = 7
 
 LETTERS = pl.col("letters")
+LETTER = pl.col("letter")
 
 
-def letter() -> pl.Expr:
+def letter(is_flake: pl.Expr) -> pl.Expr:
     """The letter of each row of `Run.tests`."""
-    letters = [*(BY_STATUS[status] for status in STATUSES), FLAKY, VICTIM]
+    letters = [*(BY_STATUS[status] for status in STATUSES), RETRIED, VICTIM, *FLAKES]
     index = (
         pl.when("victim")
         .then(letters.index(VICTIM))
         .when("flaky")
-        .then(letters.index(FLAKY))
+        .then(letters.index(RETRIED))
+        .when(is_flake)
+        .then(letters.index(FLAKES[0]) + (pl.col("status") == "error"))
         .otherwise(pl.col("status").to_physical())
     )
-    return pl.lit(pl.Series(letters)).gather(index)
+    return pl.lit(pl.Series(letters)).gather(index).alias("letter")
 
 
 def last_good() -> pl.Expr:

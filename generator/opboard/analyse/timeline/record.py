@@ -1,122 +1,179 @@
-"""A branch's history, rolled forward one run at a time."""
+"""The record of every test over the runs, from which all questions about its past are answered.
 
-from dataclasses import dataclass, replace
+`Timeline.tests` has a row for each test that any run had, with the columns of `DESCRIPTION` and:
 
-import msgspec
+- `letters`: its result in each run, as `letters.py` spells them.
+- `letters_id`: equal where `letters` are, so that each distinct text is extended and kept once.
+- `age`: how many runs have lacked the test since the last that had it.
+- `lost`: a problem accounted for its absence from the last run.
+- `previous`: its status in the last run, or null.
+- `seen_status`: its last status, fallout aside.
+- `ran_status`, `ran_seconds`: its result when it last really ran.
+- `ran_age`: how many runs have come since that one.
+
+`Timeline.troubles` has a row for each failed or retried result of the last `KEPT_RUNS` runs, with
+`key`, `run` (the index of the run), `letter` and the columns of `TROUBLE`. To keep more of a
+result, add a column there; a comparison then has its earlier value as `old_NAME`.
+"""
+
+from dataclasses import dataclass, field, replace
+
 import polars as pl
 
-from opboard.analyse.counting import count_by
-from opboard.analyse.findings.ranking import describe_failures
-from opboard.analyse.model import Cause, Comparison, Finding, Run, RunSummary
+from opboard.analyse.counting import IS_FAILING
+from opboard.analyse.model import IDENTITY, Run
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.baseline import DESCRIPTION, Baseline, baseline_of, pair
-from opboard.analyse.timeline.compare import compare_paired
-from opboard.analyse.timeline.support import count_supported
-from opboard.settings import Settings
+from opboard.analyse.timeline.letters import LETTER, LETTERS
 
-# Findings are worked out, and kept, for this many of the newest runs.
-EXPLAINED_RUNS = 14
+KEPT_RUNS = 90
+MESSAGE_LENGTH = 300
+
+# What is kept of a test once its run is past.
+DESCRIPTION = (
+    "key",
+    *IDENTITY,
+    "file",
+    "check",
+    "op",
+    "device",
+    "dtype",
+    "dtype_column",
+    "source",
+    "position",
+    "report_time",
+    "job",
+    "shard",
+)
+
+# What is kept of a failed or retried result, from the columns of `Run.tests`.
+TROUBLE = {
+    "failed_attempts": pl.max_horizontal(pl.col("attempts") - pl.col("flaky"), 1),
+    "cause": pl.coalesce("cause", "retried_cause"),  # null for a retry that left no message
+    "mismatch": pl.col("mismatch"),
+    "message": pl.col("message").str.head(MESSAGE_LENGTH),
+}
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """All that later runs need of earlier ones.
-
-    The baseline's tests also have `letters`, and `causes` as one text, which is quick to extend.
-    """
-
-    runs: tuple[RunSummary, ...]
-    causes: dict[str, Cause]
-    baseline: Baseline
-    ids: pl.DataFrame
+    run_ids: tuple[str, ...]  # oldest first
+    tests: pl.DataFrame
+    troubles: pl.DataFrame
+    environment: dict[str, str] = field(default_factory=dict)  # the last that a run stated
+    failed_jobs: frozenset[str] = frozenset()  # of the last run
 
 
-@dataclass(frozen=True)
-class Step:
-    timeline: Timeline
-    run: Run
-    comparison: Comparison | None
-
-
-def advance(
-    timeline: Timeline | None, run: Run, ids: pl.DataFrame, settings: Settings, *, explain: bool
-) -> Step:
-    """Add one run, and its split ids, to the timeline of those before it."""
-    past = timeline or _blank(run, ids)
-    present, absent = pair(past.baseline, run)
-    if timeline:
-        comparison = compare_paired(
-            past.baseline, run, present, absent, settings=settings, explain=explain
-        )
-        run, findings = comparison.head, comparison.findings
-    else:
-        comparison, findings = None, describe_failures(run) if explain else ()
-
-    if comparison:
-        absent = absent.with_columns(lost=pl.col("key").is_in(comparison.lost.implode()))
-    baseline = Baseline(
-        _carry_forward(present, absent, len(past.runs)),
-        run.environment or past.baseline.environment,
-        run.failed_jobs,
-    )
-    runs = [*past.runs, _summarise(run, baseline, comparison, findings)]
-    if len(runs) > EXPLAINED_RUNS:
-        runs[-EXPLAINED_RUNS - 1] = msgspec.structs.replace(runs[-EXPLAINED_RUNS - 1], findings=())
-    return Step(Timeline(tuple(runs), past.causes | run.causes, baseline, ids), run, comparison)
-
-
-def _blank(run: Run, ids: pl.DataFrame) -> Timeline:
-    no_tests = baseline_of(replace(run, tests=run.tests.clear())).tests
-    return Timeline(
-        (), {}, Baseline(no_tests.with_columns(letters=pl.lit(""), causes=pl.lit(""))), ids
-    )
-
-
-def _carry_forward(present: pl.DataFrame, absent: pl.DataFrame, earlier_runs: int) -> pl.DataFrame:
-    """A skip, fallout or absence leaves a test's last real result standing."""
-    ran = (pl.col("status") != "skipped") & ~pl.col("victim")
-    seen = pl.coalesce(pl.when(~pl.col("victim")).then("status"), "seen_status", "status")
-    cause, causes = pl.coalesce("cause", "retried_cause"), pl.col("causes").fill_null("")
-    is_new_cause = ran & ~causes.str.contains(cause, literal=True)
-    updated = present.select(
+def blank(run: Run) -> Timeline:
+    """The timeline before the first run. `run` gives only the types of the columns."""
+    no_tests = run.tests.clear().with_columns(letter=pl.lit(""))
+    tests = no_tests.select(
         *DESCRIPTION,
         age=pl.lit(0),
         lost=False,
         previous="status",
-        seen_status=seen,
+        seen_status="status",
+        ran_status="status",
+        ran_seconds="seconds",
+        ran_age=pl.lit(0),
+        letters_id="key",
+        letters="letter",
+    )
+    return Timeline((), tests, _troubles(no_tests, 0))
+
+
+def pair(timeline: Timeline, run: Run) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The run's tests beside their past, and the timeline's tests that the run lacks."""
+    past = timeline.tests.select(
+        "key",
+        pl.exclude(DESCRIPTION),
+        old_source="source",
+        old_position="position",
+        old_report_time="report_time",
+    )
+    present = beside(run.tests, past)
+    if present["old_source"].count() == timeline.tests.height:
+        return present, timeline.tests.clear()
+    return present, timeline.tests.join(run.tests.select("key"), on="key", how="anti")
+
+
+def extend(timeline: Timeline, run: Run, present: pl.DataFrame, absent: pl.DataFrame) -> Timeline:
+    """The timeline with one more run. The frames come from `pair`, with a `letter` in `present`."""
+    index = len(timeline.run_ids)
+    still_kept = timeline.troubles.filter(pl.col("run") > index - KEPT_RUNS)
+    return Timeline(
+        (*timeline.run_ids, run.info.id),
+        _with_letter_appended(pl.concat([_updated(present), _aged(absent)]), index),
+        pl.concat([still_kept, _troubles(present, index)]),
+        run.environment or timeline.environment,
+        run.failed_jobs,
+    )
+
+
+def up_to(timeline: Timeline, run_id: str) -> Timeline:
+    """The timeline as its `letters` and `troubles` were after one of its runs."""
+    if run_id == timeline.run_ids[-1]:
+        return timeline
+    length = timeline.run_ids.index(run_id) + 1
+    return replace(
+        timeline,
+        run_ids=timeline.run_ids[:length],
+        tests=timeline.tests.select("key", LETTERS.str.head(length), ran_seconds=None),
+        troubles=timeline.troubles.filter(pl.col("run") < length),
+    )
+
+
+def beside(tests: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
+    """A left join on `key` that does not copy `tests`, nor `more` if it has the same rows."""
+    keys = tests["key"]
+    if not keys.equals(more["key"]):
+        if more.height > 4 * tests.height:
+            more = more.filter(pl.col("key").is_in(keys.implode()))
+        more = keys.to_frame().join(more, on="key", how="left", maintain_order="left")
+    return tests.hstack(more.drop("key"))
+
+
+def _updated(present: pl.DataFrame) -> pl.DataFrame:
+    """The run's tests as rows of the timeline. A skip or fallout keeps the last real result."""
+    ran = (pl.col("status") != "skipped") & ~pl.col("victim")
+    return present.select(
+        *DESCRIPTION,
+        age=pl.lit(0),
+        lost=False,
+        previous="status",
+        seen_status=pl.coalesce(pl.when(~pl.col("victim")).then("status"), "seen_status", "status"),
         ran_status=pl.when(ran).then("status").otherwise("ran_status"),
-        ran_cause=pl.when(ran).then("cause").otherwise("ran_cause"),
         ran_seconds=pl.when(ran).then("seconds").otherwise("ran_seconds"),
         ran_age=pl.when(ran).then(0).otherwise(pl.col("ran_age") + 1),
-        letters=letters.LETTERS.fill_null(letters.ABSENT * earlier_runs) + letters.letter(),
-        causes=pl.when(is_new_cause).then(causes + cause + " ").otherwise(causes),
+        letters_id="letters_id",
+        letters="letters",
+        letter="letter",
     )
-    aged = absent.with_columns(
+
+
+def _aged(absent: pl.DataFrame) -> pl.DataFrame:
+    return absent.with_columns(
         age=pl.col("age") + 1,
         ran_age=pl.col("ran_age") + 1,
         previous=pl.lit(None, absent.schema["previous"]),
-        letters=letters.LETTERS + letters.ABSENT,
+        letter=pl.lit(letters.ABSENT),
     )
-    return pl.concat([updated, aged])
 
 
-def _summarise(
-    run: Run, after: Baseline, comparison: Comparison | None, findings: tuple[Finding, ...]
-) -> RunSummary:
-    changes = (
-        comparison.changes["change"].value_counts().sort("change").rows() if comparison else []
-    )
-    return RunSummary(
-        info=run.info,
-        counts=run.counts,
-        has_rate=run.has_rate,
-        by_backend=count_by(run.tests, "backend"),
-        by_dtype=count_by(run.tests, "dtype_column"),
-        supported=count_supported(after.tests),
-        causes=run.cause_sizes,
-        changes=dict(changes),
-        findings=findings,
-        problems=run.problems,
-        environment=run.environment,
-        environment_changes=comparison.environment if comparison else (),
-    )
+def _with_letter_appended(tests: pl.DataFrame, earlier_runs: int) -> pl.DataFrame:
+    """The tests with `letter` added to `letters`. Rows with the same text share its memory."""
+    tests = tests.with_columns(letters_id=tests.select("letters_id", "letter").hash_rows())
+    distinct = tests.select("letters_id", "letters", "letter").unique("letters_id")
+    longer = LETTERS.fill_null(letters.ABSENT * earlier_runs) + LETTER
+    return with_letters(tests.drop("letters", "letter"), distinct.select("letters_id", longer))
+
+
+def with_letters(tests: pl.DataFrame, distinct: pl.DataFrame) -> pl.DataFrame:
+    """The tests with the `letters` that `distinct` has for their `letters_id`."""
+    found = tests.select("letters_id").join(distinct, "letters_id", "left", maintain_order="left")
+    return tests.with_columns(found["letters"])
+
+
+def _troubles(tests: pl.DataFrame, index: int) -> pl.DataFrame:
+    troubled = tests.lazy().filter(IS_FAILING | pl.col("flaky"))
+    run = pl.lit(index, pl.Int32).alias("run")
+    return troubled.select("key", run, "letter", **TROUBLE).sort("key").collect()

@@ -12,7 +12,7 @@ from opboard.records import Job
 from opboard.render.failures import by_cause, where, with_error
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
-from opboard.render.text.gate import objections
+from opboard.render.text.gate import note_on, objections
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
@@ -197,8 +197,7 @@ class _Writer:
 
 def _context(test: Mapping[str, Any]) -> str:
     place = clip(where(test), 100)
-    note = "fallout" if test["victim"] else test.get("note")
-    return ", ".join(filter(None, (place and f"on {place}", note)))
+    return ", ".join(filter(None, (place and f"on {place}", note_on(test))))
 
 
 def _share(sizes: Sequence[int], room: int) -> int:

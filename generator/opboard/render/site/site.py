@@ -9,17 +9,18 @@ from msgspec.structs import replace
 
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.counting import IS_FAILING
+from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order
-from opboard.analyse.known import Entry, mark_known
+from opboard.analyse.known import Entry
 from opboard.analyse.model import CHANGES, Board, Finding
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.baseline import beside
+from opboard.analyse.timeline.record import beside
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.load.board import load_board
 from opboard.load.known_file import load_known
 from opboard.progress import Progress, silent
 from opboard.read.rows.secrets import mask
-from opboard.records import FAILING, Job, Status
+from opboard.records import FAILING, Job
 from opboard.render.failures import finding_error
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
@@ -43,10 +44,6 @@ RECENT_RUNS = 12  # in the history beside a test or cell
 RECENT = letters.LETTERS.str.tail(RECENT_RUNS)
 # The end of the letters of a test that is missing, and not yet taken as removed.
 MISSING = f"[^{letters.ABSENT}][{letters.ABSENT}]{{1,{letters.LOSS_MEMORY}}}$"
-STATUS_OF_LETTER: dict[str, Status] = {
-    letter: status for status, letter in letters.BY_STATUS.items()
-}
-STATUS_OF_LETTER |= {letters.FLAKY: "passed", letters.VICTIM: "failed"}
 
 
 def load_site(history_location: str, settings: Settings, progress: Progress = silent) -> "Site":
@@ -109,8 +106,9 @@ class Site:
 
     @cached_property
     def failures(self) -> pl.DataFrame:
-        """The latest run's, with their history: new ones first, and fallout last."""
-        failing = mark_known(self.run.tests.filter(IS_FAILING), self.known, self.today)
+        """The latest run's, with their history and account: new ones first, and fallout last."""
+        failing = self.run.tests.filter(IS_FAILING)
+        failing = with_accounts(failing, self.board.comparison, self.known, self.today)
         failing = failing.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash())
         failing = self.with_history(failing)
         order = failing.select(

@@ -11,6 +11,7 @@ from opboard.records import Problem
 from opboard.render.failures import by_cause, where
 from opboard.render.rerun import rerun_command
 from opboard.render.terminal.text import is_harmless, printable
+from opboard.render.text.gate import note_on
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
 from opboard.settings import Settings
@@ -43,7 +44,7 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
             break
         yield f"  {plural(size, 'test')}: {printable(run.causes[cause].title)}  [{cause}]"
         rows = members.head(MOST_EACH).to_dicts()
-        yield from (f"    {test_line(test)}" for test in rows)
+        yield from (f"    {line_of(test)}" for test in rows)
         yield from more(size - MOST_EACH, "    ")
         if (command := rerun_command(rows[0], settings)) and is_harmless(command):
             yield f"    Rerun: {command}"
@@ -51,8 +52,8 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
         yield f"  … and {plural(sum(rest), 'test')} with {plural(len(rest), 'other cause')}"
 
 
-def test_line(test: Mapping[str, Any]) -> str:
-    note = "fallout" if test["victim"] else test.get("note")
+def line_of(test: Mapping[str, Any], note: str = "") -> str:
+    note = note_on(test) or note
     line = ": ".join(filter(None, (where(test), dotted_name(test))))
     return printable(f"{line} ({note})" if note else line)
 

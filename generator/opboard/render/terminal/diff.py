@@ -13,9 +13,9 @@ from opboard.render.terminal.blocks import (
     MOST_EACH,
     failure_lines,
     join_blocks,
+    line_of,
     more,
     problem_lines,
-    test_line,
 )
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
@@ -25,6 +25,7 @@ from opboard.settings import Settings
 _TITLES: dict[Change, str] = {
     "broke": "Broke",
     "different": "Still failing, with a different error",
+    "flaky": "Flaked",
     "fixed": "Fixed",
     "silenced": "Silenced",
     "missing": "Missing",
@@ -90,12 +91,12 @@ def _changed(comparison: Comparison, change: Change) -> list[dict[str, Any]]:
 
 def _change_lines(comparison: Comparison, change: Change, settings: Settings) -> Iterator[str]:
     tests = comparison.tests(change)
-    if change in {"broke", "different"}:
+    if change in {"broke", "different", "flaky"}:
         yield from failure_lines(_TITLES[change], tests, comparison.head, settings)
     elif len(tests):
         yield f"{_TITLES[change]} ({len(tests):,}):"
         # A new test that fails matters most.
         first = tests.sort(tests["cause"].is_null(), maintain_order=True).head(MOST_EACH)
         for test in first.iter_rows(named=True):
-            yield "  " + test_line(test | {"note": test["status"] if change == "added" else None})
+            yield "  " + line_of(test, test["status"] if change == "added" else "")
         yield from more(len(tests) - MOST_EACH, "  ")

@@ -1,8 +1,28 @@
 """The gate's decision and the entries of known failures, in words."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from opboard.analyse.gate.accounts import Note
 from opboard.analyse.gate.decision import Accounts
 from opboard.analyse.known import Entry
 from opboard.render.text.phrases import listing, plural
+
+NOTES: dict[Note, str] = {
+    "known-expired": "its known-failure entry has expired",
+    "known-other-cause": "known, but with another cause",
+    "flaky-other-cause": "flaky, but failing in a new way",
+    "flaky-too-long": "flaky, but failing more often in a row than chance explains",
+    "base-fallout": "was only fallout on the base",
+    "base-other-cause": "fails on the base with another cause",
+}
+
+
+def note_on(test: Mapping[str, Any]) -> str:
+    """What to say beside a failure: that it is fallout, or why its excuse does not hold."""
+    if test["victim"]:
+        return "fallout"
+    return NOTES[test["note"]] if test.get("note") else ""
 
 
 def objections(accounts: Accounts) -> str:

@@ -18,6 +18,7 @@ STATES = {
 
 CHANGES = {
     "broke": "broke",
+    "flaky": "flaked",
     "fixed": "fixed",
     "silenced": "silenced",
     "missing": "missing",
@@ -77,4 +78,4 @@ def clip(text: str | None, length: int) -> str:
 
 def stretches(history: str) -> list[tuple[str, int]]:
     """A test's letters as words, each with the number of runs in a row that had it."""
-    return [(letters.WORDS[letter], len(list(same))) for letter, same in groupby(history)]
+    return [(word, len(list(same))) for word, same in groupby(history, letters.WORDS.__getitem__)]

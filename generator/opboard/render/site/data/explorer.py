@@ -7,20 +7,20 @@ once per table row. The files are scripts, because a page opened from disk canno
 
 import zlib
 from collections.abc import Iterator
-from itertools import accumulate, product
+from itertools import accumulate
 
 import polars as pl
 from msgspec import json
 
 from opboard.analyse.model import CHANGES
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.baseline import beside
-from opboard.analyse.timeline.changes import change_of
+from opboard.analyse.timeline.changes import CHANGE_TABLE, LOOKED_PAST
+from opboard.analyse.timeline.record import beside
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
 from opboard.render.site.data.columns import by_column, factor
 from opboard.render.site.data.texts import chunk_texts, encode_chunk
-from opboard.render.site.site import STATUS_OF_LETTER, Site
+from opboard.render.site.site import Site
 from opboard.render.text import wording
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
@@ -71,15 +71,6 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
         yield f"data/{name}.js", call
 
 
-def change_table() -> dict[str, str]:
-    """The change between two marks, keyed by both, where there is one."""
-    return {
-        old + new: change
-        for old, new in product(letters.WORDS, repeat=2)
-        if (change := change_of(STATUS_OF_LETTER.get(old), STATUS_OF_LETTER.get(new)))
-    }
-
-
 def _rows(site: Site) -> pl.DataFrame:
     """Every test that any run had, with its result in the latest."""
     results = site.run.tests.select(
@@ -127,7 +118,8 @@ def _index(site: Site) -> dict[str, object]:
             if failures
         ],
         "changes": [(change, wording.CHANGES[change]) for change in CHANGES],
-        "change_table": change_table(),
+        "change_table": CHANGE_TABLE,
+        "looked_past": LOOKED_PAST,
         "marks": letters.WORDS,
         "links": {"source": site.settings.links.source, "compare": site.settings.links.compare},
     }

@@ -6,7 +6,7 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from opboard.analyse.model import RunSummary
-from opboard.analyse.timeline.record import EXPLAINED_RUNS
+from opboard.analyse.timeline.rollup import EXPLAINED_RUNS
 from opboard.render.exports.characters import spell_controls_in
 from opboard.render.site import urls
 from opboard.render.site.site import Site

@@ -9,7 +9,7 @@ from opboard.analyse.model import RateMove
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import rate_move
 from opboard.render.site.page import Page
-from opboard.render.site.site import STATUS_OF_LETTER, Site
+from opboard.render.site.site import Site
 from opboard.render.site.views import grids
 from opboard.render.site.views.charts import supported_chart
 from opboard.render.site.views.counts import backend_rows
@@ -65,7 +65,7 @@ def _rate_moves(site: Site) -> dict[str, RateMove | None]:
     if not (site.board.comparison and site.board.comparison.rate_move):
         return {}
     previous, status = (
-        letters.LETTERS.str.slice(run, 1).replace_strict(STATUS_OF_LETTER, default=None)
+        letters.LETTERS.str.slice(run, 1).replace_strict(letters.STATUS_OF, default=None)
         for run in (-2, -1)
     )
     pairs = site.board.timeline.select("backend", previous=previous, status=status)

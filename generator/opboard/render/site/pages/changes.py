@@ -28,7 +28,7 @@ def changed_tests(site: Site, most: int) -> dict[Change, Listing[Row]]:
         pl.col("victim", "flaky") & present,
         status=pl.when(present).then(pl.col("status").cast(pl.String)).otherwise(pl.lit("missing")),
     )
-    unsteady = pl.col("recent").str.count_matches(f"[{letters.FAILING}]+|{letters.FLAKY}")
+    unsteady = pl.col("recent").str.count_matches(f"[{letters.FAILING}]+|{letters.RETRIED}")
     ranked = changes.sort("victim", unsteady, maintain_order=True)
     lists = listings(ranked, "change", most, budget=1_000)
     return {change: lists[change] for change in CHANGES if change in lists}

@@ -8,11 +8,11 @@ import polars as pl
 
 from opboard.analyse.model import Change, RunSummary
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.changes import change_of
+from opboard.analyse.timeline.changes import with_change
 from opboard.analyse.timeline.support import PAIR, gained_and_lost
 from opboard.render.site import urls
 from opboard.render.site.page import Page
-from opboard.render.site.site import STATUS_OF_LETTER, Site
+from opboard.render.site.site import Site
 from opboard.render.site.views.listing import Listing, Row
 
 _MOST_ROWS = 600
@@ -60,9 +60,9 @@ def _step(site: Site, base: int, head: int) -> Step:
     before, after = letters.LETTERS.str.slice(base, 1), letters.LETTERS.str.slice(head, 1)
     moved = (before != after) | after.is_in([letters.ABSENT, letters.VICTIM])
     gained, lost = gained_and_lost(site.op_tests.filter(moved.any().over(PAIR)), base, head)
-    changes: Counter[Change | None] = Counter()
-    for old, new, tests in site.board.timeline.group_by(old=before, new=after).len().iter_rows():
-        changes[change_of(STATUS_OF_LETTER.get(old), STATUS_OF_LETTER.get(new))] += tests
+    pairs = site.board.timeline.select(letters.LETTERS.str.head(base + 1), letter=after)
+    sizes = with_change(pairs.group_by("letters", "letter").len()).group_by("change")
+    changes = Counter(dict(sizes.agg(pl.sum("len")).iter_rows()))
     runs = site.board.runs
     return Step(runs[base], runs[head], _pairs(gained), _pairs(lost), changes)
 

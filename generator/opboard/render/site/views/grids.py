@@ -1,7 +1,7 @@
 """Support matrices: what state each op is in, by backend and dtype."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -20,7 +20,7 @@ _GRID_BYTES, _ROW_BYTES, _CELL_BYTES = 1_200_000, 220, 68
 _MOST_COLUMNS = 48
 
 # Which of its tests' letters stands for a cell in one run.
-_WORST_FIRST = letters.FAILING + letters.VICTIM + letters.FLAKY + "xPUs" + letters.ABSENT
+_WORST_FIRST = letters.FAILING + letters.VICTIM + letters.RETRIED + "xPUs" + letters.ABSENT
 
 
 class Head(NamedTuple):
@@ -143,12 +143,11 @@ def _op_cell(state: str, since: int, text: str) -> OpCell:
     histories = text.split()
     # A test that has been absent for long was removed, and is no part of the tally.
     now = [h[-1] for h in histories if h[-1] != letters.ABSENT or re.search(MISSING, h)]
+    worst_first = sorted(now, key=_WORST_FIRST.index)
     return OpCell(
         state,
         since,
-        tally=tuple(
-            (letters.WORDS[letter], now.count(letter)) for letter in _WORST_FIRST if letter in now
-        ),
+        tally=tuple(Counter(map(letters.WORDS.__getitem__, worst_first)).items()),
         passing=sum(letter in letters.PASSING for letter in now),
         tests=len(now),
         recent="".join(min(run, key=_WORST_FIRST.index) for run in zip(*histories, strict=True)),

@@ -1,0 +1,65 @@
+"""The account of each failure: new, or which excuse it has. The gate and the site both use it."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal, get_args
+
+import polars as pl
+
+from opboard.analyse.known import Entry, mark_known, match
+from opboard.analyse.model import Comparison
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.flakiness import Doubt
+from opboard.analyse.timeline.record import beside
+
+Account = Literal["new", "base", "flaky", "known"]
+ACCOUNTS: tuple[Account, ...] = get_args(Account)
+
+# Why an excuse that nearly holds does not.
+Note = Literal["known-expired", "known-other-cause", "base-fallout", "base-other-cause"] | Doubt
+
+_OLD = ("change", "old_letter", "last_cause")
+
+
+def with_accounts(
+    failures: pl.DataFrame, comparison: Comparison | None, known: Sequence[Entry], today: date
+) -> pl.DataFrame:
+    """Failing rows of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
+    failures = mark_known(failures, known, today)
+    if comparison:
+        tests = beside(failures, comparison.failures.select("key", *_OLD))
+    else:
+        tests = failures.with_columns(pl.lit(None, pl.String).alias(name) for name in _OLD)
+    # A victim never really ran, so it vouches for nothing but fallout.
+    was_fallout = pl.col("old_letter") == letters.VICTIM
+    fails_as_before = (
+        pl.col("change").is_null()
+        & (pl.col("cause") == pl.col("last_cause"))
+        & (pl.col("victim") | ~was_fallout)
+    )
+    excuses: dict[Account, pl.Expr] = {
+        "known": pl.col("known").is_not_null(),
+        "flaky": letters.LETTER.is_in([*letters.FLAKES]),
+        "base": fails_as_before,
+    }
+
+    covered = match(known, failures)
+    expired = [index for index, entry in enumerate(known) if entry.is_expired(today)]
+    outdated = covered.filter(pl.col("entry").is_in(expired))
+    row = pl.int_range(pl.len(), dtype=pl.UInt32)
+    notes: dict[Note, pl.Expr] = {
+        "known-expired": row.is_in(outdated["row"].implode()),
+        "known-other-cause": row.is_in(covered["row"].implode()),
+        **{doubt: pl.col("doubt") == doubt for doubt in get_args(Doubt)},
+        "base-fallout": was_fallout,
+        "base-other-cause": pl.col("change") == "different",
+    }
+    return (
+        tests.with_columns(account=_first_that_holds(excuses).fill_null("new"))
+        .with_columns(note=pl.when(account="new").then(_first_that_holds(notes)))
+        .drop(_OLD)
+    )
+
+
+def _first_that_holds(conditions: dict[Account, pl.Expr] | dict[Note, pl.Expr]) -> pl.Expr:
+    return pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in conditions.items())
