@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from support.commands import command
@@ -62,3 +63,12 @@ def test_stored_problems_keep_their_sentences():
 @pytest.mark.usefixtures("project")
 def test_a_known_failure_still_covers_its_cause():
     command("gate", "v1")
+
+
+def test_a_credential_that_was_stored_is_not_published(project):
+    parts = (project / "history/runs").glob("run-night-4/*.parquet")
+    assert "Zq7x" in pl.read_parquet(list(parts))["trace"].str.join().item()
+    files = [file for file in (project / "site").rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"Zq7x" in file.read_bytes()] == []
+    assert "api_key    = " in (project / "site/ops/add.html").read_text()
+    assert "Zq7x" not in command("diff", "night-3", "night-4", "--format", "json").stdout

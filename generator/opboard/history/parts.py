@@ -17,7 +17,7 @@ from opboard.read.reading import RESULTS, Reading
 from opboard.records import Facts, RunInfo
 
 # 1: the first format.
-# 2: a problem is a code with fields, where it was a sentence.
+# 2: a problem is a code with fields, where it was a sentence, and more credentials are masked.
 FORMAT = 2
 
 _USUAL_FOOTER_BYTES = 128 * 1024
@@ -36,6 +36,7 @@ class DamagedPart(HistoryError):  # noqa: N818 - reads as what was found
 class Part:
     name: str  # its path within the history, which changes with its content
     facts: Facts
+    is_older: bool = False  # an older release stored it, and masked fewer credentials
 
 
 def digest_of(reading: Reading) -> str:
@@ -106,7 +107,7 @@ def open_part(name: str, read_end: Callable[[str, int], bytes]) -> Part:
         raise DamagedPart(name, "its footer does not match its checksum")
     if not layout.parse_part_name(name):
         raise DamagedPart(name, "it was renamed")
-    return Part(name, msgspec.json.decode(facts_json, type=Facts))
+    return Part(name, msgspec.json.decode(facts_json, type=Facts), version != str(FORMAT))
 
 
 def is_intact(name: str, data: bytes) -> bool:

@@ -82,12 +82,19 @@ def _compose(text: str, path: Path) -> yaml.Node | None:
         ) from None
 
 
+class _Dumper(yaml.SafeDumper):
+    """Spells out line ends of every kind, so that each value stays on one line."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
+
+
 def _dump(entry: Entry) -> str:
     fields = msgspec.to_builtins(entry, builtin_types=[date])
     for key, value in fields.items():
         if isinstance(value, tuple):  # alone, `a,b` would read as two values
             fields[key] = list(value) if len(value) > 1 or "," in value[0] else value[0]
-    return yaml.safe_dump([fields], sort_keys=False, allow_unicode=True, width=1 << 30)
+    return yaml.dump([fields], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
 
 
 def _spans(text: str, parent: yaml.Node, items: Sequence[yaml.Node]) -> Iterator[range]:

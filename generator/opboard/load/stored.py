@@ -10,6 +10,7 @@ from opboard.analyse.run.analysis import names_that_tell
 from opboard.history import DamagedPart, History, StoredRun
 from opboard.load.cache import NAMES, fingerprint, rules_fingerprint
 from opboard.read.reading import RESULTS, Reading
+from opboard.read.rows.cleaning import clean_facts, clean_rows
 from opboard.records import Facts, Problem
 from opboard.settings import Settings
 
@@ -19,9 +20,13 @@ def readings_of(history: History, run: StoredRun) -> list[Reading]:
     readings, damaged = [], list(run.damaged)
     for part in run.parts:
         try:
-            readings.append(Reading(part.facts, history.results(part)))
+            facts, rows = part.facts, history.results(part)
         except DamagedPart:
             damaged.append(part.name)
+            continue
+        if part.is_older:
+            facts, rows = clean_facts(facts), clean_rows(rows)
+        readings.append(Reading(facts, rows))
     problems = tuple(Problem(code="damaged-history", source=name) for name in damaged)
     if problems:
         readings.append(Reading(Facts(problems=problems), pl.DataFrame(schema=RESULTS)))

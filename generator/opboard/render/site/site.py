@@ -1,7 +1,6 @@
 """What every page may ask about the board: its latest run, its names and its links."""
 
 import shlex
-from datetime import datetime
 from functools import cached_property
 
 import polars as pl
@@ -17,6 +16,7 @@ from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.record import beside
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.load.board import load_board
+from opboard.load.gate import today
 from opboard.load.known_file import load_known
 from opboard.progress import Progress, silent
 from opboard.read.rows.secrets import mask
@@ -63,8 +63,7 @@ class Site:
         self.links = OutsideLinks(board, settings.links)
         self._rerun_pieces: dict[int, list[str]] = {}
         self.verdict = verdict(board.latest)
-        # Entries expire by the run's date, so that the same history gives the same site.
-        self.today = (self.run.info.time or datetime.min).date()  # noqa: DTZ901
+        self.today = today()
 
     @cached_property
     def backends(self) -> list[str]:
