@@ -13,6 +13,7 @@ opboard.define([], () => {
     "change",
     "cause",
     "message",
+    "size",
   ];
 
   // As in render/exports/csv.py, text that a spreadsheet would run gets an apostrophe in front.

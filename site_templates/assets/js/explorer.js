@@ -28,6 +28,7 @@ opboard.define(
         dtype: plain([...board.dtypes, ...new Set(board.names.dtype)]),
         check: sorted(board.names.check),
         cause: board.causes.map(([id, title]) => [id, title.slice(0, 110)]),
+        size: board.sizes.filter(([size]) => board.outcomes.size.includes(size)),
         change: board.runs.length > 1 ? board.changes : [],
       };
       return Object.entries(choices).map(([name, all]) => [
@@ -54,15 +55,23 @@ opboard.define(
       ];
     }
 
+    function errorTag(board, { size, times }) {
+      const label = new Map(board.sizes).get(size);
+      const factor = times >= 1e6 ? times.toExponential(0) : dom.number(Math.max(times, 1.1));
+      return dom.element(`span.size.${size}`, label, times !== null && `, ${factor}× tolerance`);
+    }
+
     return (page) =>
       controls.start(page, (board, change) => {
         const { elements } = page.querySelector("form");
         const part = (name) => page.querySelector(`[data-part=${name}]`);
         const choices = choicesOf(board);
+        const hasErrors = board.outcomes.size.some(Boolean);
         const changeWords = new Map(board.changes);
         const describe = (test) => ({
           statuses: dom.status(test.shown),
           tag: test.change !== "missing" && changeWords.get(test.change),
+          error: test.size && errorTag(board, test),
           gist: !["passed", "missing"].includes(test.shown),
         });
         const cleared = Object.fromEntries(
@@ -76,6 +85,8 @@ opboard.define(
         return async (state, isCurrent) => {
           if (elements.q.value !== (state.q ?? "")) elements.q.value = state.q ?? "";
           elements.in.value = state.in === "errors" ? "errors" : "";
+          elements.order.value = state.order === "error" ? "error" : "";
+          elements.order.closest("label").hidden = !hasErrors;
           for (const [name, offered] of choices) {
             controls.offer(elements[name], offered, state[name] ?? "");
             elements[name].closest("label").hidden =

@@ -23,6 +23,7 @@ opboard.define(["match"], (match) => {
     dtype: "names",
     check: "names",
     cause: "outcomes",
+    size: "outcomes",
     change: "outcomes",
   };
 
@@ -53,6 +54,17 @@ opboard.define(["match"], (match) => {
   const hasStatus = (kind, status) =>
     !status || kind.includes(status) || (status === "failing" && FAILING.includes(kind[1]));
 
+  // By size, then by how far past the tolerance. Tests without an error keep their order, last.
+  function worstFirst({ sizes, outcomes, rows: { outcome } }, rows) {
+    const ranks = new Map(sizes.map(([size], rank) => [size, rank]));
+    const rank = (row) => ranks.get(outcomes.size[outcome[row]]);
+    const times = (row) => outcomes.times[outcome[row]] ?? 0;
+    return rows
+      .filter((row) => rank(row) !== undefined)
+      .sort((a, b) => rank(a) - rank(b) || times(b) - times(a))
+      .concat(rows.filter((row) => rank(row) === undefined));
+  }
+
   let sorted;
 
   // Gives the `rows` that pass, and `count(status)`: how many would with that status instead.
@@ -76,7 +88,8 @@ opboard.define(["match"], (match) => {
     }
     const count = (status) =>
       tallies.reduce((sum, tally, kind) => sum + tally * hasStatus(kinds[kind], status), 0);
-    return { rows: [].concat(...buckets), count };
+    const rows = [].concat(...buckets);
+    return { rows: state.order === "error" ? worstFirst(board, rows) : rows, count };
   }
 
   // Text is looked for in names, and in errors if asked to or if no name has it.

@@ -10,7 +10,7 @@ opboard.define(
     // A narrow screen breaks a name after an underscore.
     const breakable = (name) => name.split(/(?<=_)/).map((part) => [part, element("wbr")]);
 
-    function item(board, test, { statuses, tag, gist }, isAlone) {
+    function item(board, test, { statuses, tag, error, gist }, isAlone) {
       const key = data.key(test);
       const message = element("span.gist");
       const body = element("div.test-body");
@@ -21,6 +21,7 @@ opboard.define(
           "span.what",
           element("code", breakable(test.name)),
           tag && element("span.tag", tag),
+          error,
           message,
         ),
         element("span.where", links.backend(board, test)),
@@ -40,7 +41,7 @@ opboard.define(
       return element("li", details);
     }
 
-    // `describe(test)` gives a row's `statuses`, its `tag`, and whether to show its `gist`.
+    // `describe(test)` gives a row's `statuses`, `tag` and `error`, and whether to show its `gist`.
     return function show(container, board, rows, describe) {
       const pages = Math.ceil(rows.length / PAGE_SIZE);
       const page = Math.max(1, Math.min(pages, parseInt(address.read().page) || 1));

@@ -25,11 +25,12 @@ MISMATCH = pl.Struct(
 NEAR = 10  # times the tolerance
 # docs/numerics.md says how these were chosen.
 _SMALL = 0.05
+_COARSE, _MOST_COARSE = 30, 0.3  # times `rtol`, for dtypes with few digits
 _NOISE = 5_000  # times `atol`
 _NOISE_AT_ZERO = 1e-6
 # Random inputs move an error, but seldom both its differences by so much.
 _FAR = 100
-_FAR_INTO_WRONG = 10
+_FAR_INTO_WRONG = 5
 
 
 def times_tolerance() -> pl.Expr:
@@ -39,20 +40,29 @@ def times_tolerance() -> pl.Expr:
 
 
 def size_of(*, non_finite: pl.Expr, integers: pl.Expr) -> pl.Expr:
-    """The size, from the columns `times`, `abs`, `rel` and `atol`."""
+    """The size, from the columns `times`, `abs`, `rel`, `atol` and `rtol`."""
     absolute, relative = pl.col("abs"), pl.col("rel")
     # Relative error misleads near zero, but only `atol` says what counts as zero in this test.
     is_noise = (absolute <= _SMALL) & (absolute <= _NOISE * pl.col("atol"))
     is_noise |= relative.is_infinite() & (absolute <= _NOISE_AT_ZERO)
+    small = (_COARSE * pl.col("rtol").fill_null(0)).clip(_SMALL, _MOST_COARSE)
     return (
         pl.when(non_finite)
         .then(pl.lit("non-finite"))
         .when(pl.col("times") <= NEAR * (1 + 1e-9))
         .then(pl.lit("near"))
-        .when(~integers & ((relative <= _SMALL) | is_noise))
+        .when(~integers & ((relative <= small) | is_noise))
         .then(pl.lit("imprecise"))
         .otherwise(pl.lit("wrong"))
         .cast(SIZE_TYPE)
+    )
+
+
+def worst_first(failures: pl.DataFrame) -> pl.DataFrame:
+    """By size, then by how far past the tolerance. Failures without a mismatch come last."""
+    field = pl.col("mismatch").struct.field
+    return failures.sort(
+        "size", field("times"), field("rel"), descending=True, nulls_last=True, maintain_order=True
     )
 
 
@@ -76,7 +86,7 @@ def is_worse(mismatch: pl.Expr, worst: pl.Expr) -> pl.Expr:
         .when((size > old_size) & ((size == "non-finite") | least.is_null()))
         .then(statement=True)
         .when((size == "wrong") & (size > old_size))
-        .then((old_size == "near") | (most >= _FAR_INTO_WRONG))
+        .then(most >= _FAR_INTO_WRONG)
         .otherwise(least >= _FAR)
     )
     return worse.fill_null(value=False)

@@ -7,10 +7,13 @@ import polars as pl
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Counts, Run
+from opboard.analyse.numerics.groups import by_size_within
+from opboard.analyse.numerics.sizes import worst_first
 from opboard.records import FAILING, STATUSES
 from opboard.render.exports.selection import Selection, unsplit_names
 from opboard.render.failures import with_error
 from opboard.render.terminal import printable, table
+from opboard.render.text.mismatches import labelled_error, split
 from opboard.render.text.phrases import percent, plural
 from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
@@ -79,9 +82,14 @@ def _rate(run: Run, backend: str, counts: Counts) -> list[str]:
 
 
 def _causes(run: Run) -> list[str]:
-    sizes = run.tests["cause"].drop_nulls().value_counts()
-    ranked = sizes.sort("count", "cause", descending=[True, False]).iter_rows()
-    return [f"{plural(size, 'test')}: {run.causes[cause].title}" for cause, size in ranked]
+    counts = run.tests["cause"].drop_nulls().value_counts()
+    ranked = counts.sort("count", "cause", descending=[True, False]).iter_rows()
+    groups = by_size_within(run.tests, pl.col("cause"))
+    return [
+        f"{plural(count, 'test')}: {run.causes[cause].title}"
+        + (f" ({split(groups[cause])})" if cause in groups else "")
+        for cause, count in ranked
+    ]
 
 
 def _totals(run: Run) -> list[str]:
@@ -105,13 +113,15 @@ def _jobs(run: Run) -> list[str]:
 def _tests(tests: pl.DataFrame) -> list[str]:
     if tests.is_empty():
         return []
-    failing_first = tests.sort(~pl.col("status").is_in(FAILING), maintain_order=True)
+    failing_first = worst_first(tests).sort(~pl.col("status").is_in(FAILING), maintain_order=True)
     rows = [
         (
             "flaky" if test["flaky"] else test["status"],
             "/".join(filter(None, (test["backend"], test["config"]))),
             ".".join(filter(None, (test["classname"].rpartition(".")[2], test["name"]))),
-            (test["message"] or "").strip().partition("\n")[0][:100],
+            labelled_error(test["mismatch"])
+            if test["mismatch"]
+            else (test["message"] or "").strip().partition("\n")[0][:100],
         )
         for test in failing_first.head(_MOST_TESTS).iter_rows(named=True)
     ]

@@ -13,6 +13,7 @@ from opboard.analyse.model import IDENTITY
 HOME = "index.html"
 CHANGES = "changes.html"
 CAUSES = "causes/index.html"
+NUMERICS = "numerics.html"
 OPS = "ops/index.html"
 DTYPES = "dtypes/index.html"
 SUITES = "suites/index.html"
@@ -69,7 +70,7 @@ def release(label: str) -> str:
 
 
 def explorer(**filters: str | None) -> str:
-    """The explorer, filtered by q, backend, op, dtype, check, suite, status, cause or change."""
+    """The explorer, filtered and ordered by the parameters that docs/explorer.md lists."""
     query = urlencode({key: value for key, value in filters.items() if value}, quote_via=quote)
     return f"{EXPLORER}?{query}" if query else EXPLORER
 

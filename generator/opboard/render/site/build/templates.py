@@ -17,13 +17,13 @@ from opboard.render.site.build.content import Content
 from opboard.render.site.data import badges, downloads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
-from opboard.render.text import phrases, wording
+from opboard.render.text import mismatches, phrases, wording
 from opboard.render.text.gate import describe_entry
 
 BUILT_IN = Path(opboard.__file__).parent / "site_templates"
 
 # Each is a file of macros in parts/, and a variable of the same name in every page's template.
-PARTS = ("ui.html", "matrix.html", "charts.html", "failures.html", "counts.md")
+PARTS = ("ui.html", "matrix.html", "charts.html", "errors.html", "failures.html", "counts.md")
 
 Macro = Callable[[object], str]
 
@@ -106,7 +106,9 @@ def _environment(overrides: Path) -> jinja2.Environment:
         auto_reload=False,
         optimized=False,  # folding constants takes longer than it saves
     )
-    environment.globals.update(urls=urls, words=wording, badges=badges, downloads=downloads)
+    environment.globals.update(
+        urls=urls, words=wording, mismatches=mismatches, badges=badges, downloads=downloads
+    )
     environment.filters.update(
         html_block=escape.html_block,
         remembered=cache,  # for a macro that is called again and again with the same arguments

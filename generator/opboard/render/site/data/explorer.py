@@ -12,6 +12,7 @@ from itertools import accumulate
 import polars as pl
 from msgspec import json
 
+from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.model import CHANGES
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import CHANGE_TABLE, LOOKED_PAST
@@ -22,11 +23,12 @@ from opboard.render.site.data.columns import by_column, factor
 from opboard.render.site.data.texts import chunk_texts, encode_chunk
 from opboard.render.site.site import Site
 from opboard.render.text import wording
+from opboard.render.text.mismatches import SIZE_WORDS
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
 _NAME = ("name", "check", "op", "device", "dtype_column")
 _PARTS = ("check", "op", "device", "dtype")
-_OUTCOME = ("letters", "status", "cause", "change", "text")
+_OUTCOME = ("letters", "status", "cause", "change", "text", "size", "times")
 _ORIGIN = ("source", "job", "url", "attempts")
 
 # Keeps years of history small. data.js turns each "P*" back into 16 of "P".
@@ -53,7 +55,9 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
         "tests": {
             "places": by_column(places),
             "names": by_column(names.rename({"dtype_column": "dtype"}), repetitive=_PARTS),
-            "outcomes": by_column(outcomes, repetitive=("marks", "status", "cause", "change")),
+            "outcomes": by_column(
+                outcomes, repetitive=("marks", "status", "cause", "change", "size")
+            ),
             "rows": by_column(tests),
         },
         "details": {
@@ -73,8 +77,13 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
 
 def _rows(site: Site) -> pl.DataFrame:
     """Every test that any run had, with its result in the latest."""
+    times = (
+        pl.when(IS_FAILING)
+        .then(pl.col("mismatch").struct.field("times").round_sig_figs(2))
+        .alias("times")
+    )
     results = site.run.tests.select(
-        "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN
+        "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN, "size", times
     )
     timeline = site.board.timeline.select("key", *_PLACE, *_NAME, "letters")
     rows = beside(timeline, results)
@@ -118,6 +127,7 @@ def _index(site: Site) -> dict[str, object]:
             if failures
         ],
         "changes": [(change, wording.CHANGES[change]) for change in CHANGES],
+        "sizes": [(size, words.label) for size, words in SIZE_WORDS.items()],
         "change_table": CHANGE_TABLE,
         "looked_past": LOOKED_PAST,
         "marks": letters.WORDS,

@@ -11,6 +11,7 @@ MODULES = (
     "front",
     "changes",
     "causes",
+    "numerics",
     "backends",
     "ops",
     "dtypes",

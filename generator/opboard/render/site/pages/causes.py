@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from opboard.analyse.model import DEFAULT_BACKEND, Cause
+from opboard.analyse.numerics.groups import SizeGroup, by_size_within
 from opboard.records import Job
 from opboard.render.github.markdown import code_block
 from opboard.render.site import urls
@@ -14,6 +15,7 @@ from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.site.views.charts import TREND_RUNS, Chart, count_chart
 from opboard.render.site.views.listing import NOTHING, Row, listings, sizes_of
+from opboard.render.text.mismatches import split
 from opboard.render.text.phrases import listing, plural
 from opboard.render.text.wording import clip
 
@@ -29,6 +31,7 @@ class CauseRow:
     backends: Tally  # each with its failures, the most first
     ops: Tally
     dtypes: Tally
+    sizes: tuple[SizeGroup, ...]
     first_seen: int  # the index of a run
     last_seen: int
     trend: Chart
@@ -62,6 +65,10 @@ def pages(site: Site) -> Iterator[Page]:
     yield Page(urls.CAUSES, "causes.md", "Causes", index, tab="Causes")
 
     failures = site.failures.filter(pl.col("cause").is_in(list(site.causes)))
+    if any(row.sizes for row in rows):  # the worst first, and fallout still last
+        failures = failures.sort(
+            "victim", "size", descending=[False, True], nulls_last=True, maintain_order=True
+        )
     tests = listings(failures, "cause", most=300, budget=5_000)
     firsts = failures.unique("cause", keep="first", maintain_order=True)
     examples = {test["cause"]: test for test in firsts.iter_rows(named=True)}
@@ -85,6 +92,7 @@ def cause_rows(site: Site, most: int) -> list[CauseRow]:
     fallout = sizes_of(site.victims, "cause")
     backends = _tallies(failures, "backend")
     ops, dtypes = _tallies(direct, "op"), _tallies(direct, "dtype_column")
+    sizes = by_size_within(direct, pl.col("cause"))
     jobs: defaultdict[str | None, list[Job]] = defaultdict(list)
     for job in site.run.jobs:
         jobs[site.run.job_causes.get(job.name)].append(job)
@@ -104,6 +112,7 @@ def cause_rows(site: Site, most: int) -> list[CauseRow]:
                 backends=backends[cause],
                 ops=ops[cause],
                 dtypes=dtypes[cause],
+                sizes=sizes.get(cause, ()),
                 first_seen=seen[0],
                 last_seen=seen[-1],
                 trend=count_chart("Failures", runs[-TREND_RUNS:], known[-TREND_RUNS:]),
@@ -116,6 +125,7 @@ def _issue_text(site: Site, row: CauseRow, example: Row | None) -> str:
     """Markdown for an issue tracker. Users' text is in code blocks, where it mentions nobody."""
     facts = {
         "Tests": f"{row.tests:,}" if row.tests else "",
+        "Of which": split(row.sizes),
         "Jobs": listing([job.name for job in row.jobs], 5),
         "Backends": listing([name for name, _ in row.backends], 12),
         "Dtypes": listing([name for name, _ in row.dtypes], 12),

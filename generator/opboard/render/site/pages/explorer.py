@@ -14,6 +14,7 @@ _FILTERS = {
     "check": "Check",
     "suite": "Suite",
     "cause": "Cause",
+    "size": "Size of error",
     "change": "Change",
 }
 

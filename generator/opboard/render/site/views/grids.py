@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from opboard.analyse.ids import dtype_order
+from opboard.analyse.numerics.sizes import Size
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.render.site import urls
@@ -33,6 +34,7 @@ class Head(NamedTuple):
 class Cell(NamedTuple):
     state: str
     since: int  # the index of a run
+    size: Size | None  # of its worst failure
 
 
 class OpCell(NamedTuple):
@@ -42,6 +44,7 @@ class OpCell(NamedTuple):
     passing: int
     tests: int
     recent: str  # letters
+    size: Size | None
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,9 @@ def op_cells(site: Site, column: str) -> OpCells:
     """Each op's state by backend or by dtype."""
     cells: defaultdict[str, dict[str | None, Cell]] = defaultdict(dict)
     states = support(site.op_tests, ("op", column))
-    for op, name, state, since in states.select("op", column, "state", "since").iter_rows():
-        cells[op][name] = _cell(state, since)
+    states = _with_sizes(site, states, ("op", column))
+    for op, name, *cell in states.select("op", column, *Cell._fields).iter_rows():
+        cells[op][name] = _cell(*cell)
     return cells
 
 
@@ -68,9 +72,9 @@ def op_cells_within(site: Site, page: str, column: str) -> Mapping[str | None, O
     """The same within each backend, or within each dtype."""
     cells: defaultdict[str | None, defaultdict[str, dict[str | None, Cell]]]
     cells = defaultdict(lambda: defaultdict(dict))
-    rows = site.pairs.select(page, "op", column, "state", "since").iter_rows()
-    for within, op, name, state, since in rows:
-        cells[within][op][name] = _cell(state, since)
+    pairs = _with_sizes(site, site.pairs, PAIR)
+    for within, op, name, *cell in pairs.select(page, "op", column, *Cell._fields).iter_rows():
+        cells[within][op][name] = _cell(*cell)
     return cells
 
 
@@ -109,14 +113,14 @@ def op_grids(site: Site) -> dict[str, Grid]:
         .with_columns(histories=RECENT)
         .group_by(PAIR)
         .agg("histories")
-        .join(site.pairs.lazy(), on=PAIR, nulls_equal=True)
-        .select(*PAIR, "state", "since", pl.col("histories").list.join(" "))
+        .join(_with_sizes(site, site.pairs, PAIR).lazy(), on=PAIR, nulls_equal=True)
+        .select(*PAIR, *Cell._fields, pl.col("histories").list.join(" "))
     )
     cells: defaultdict[str, defaultdict[str | None, dict[str | None, OpCell]]]
     cells = defaultdict(lambda: defaultdict(dict))
     op_cell = cache(_op_cell)
-    for backend, op, dtype, state, since, text in histories.collect().iter_rows():
-        cells[op][backend][dtype] = op_cell(state, since, text)
+    for backend, op, dtype, *cell in histories.collect().iter_rows():
+        cells[op][backend][dtype] = op_cell(*cell)
 
     backends = _backend_heads(site, site.backends)
     dtype_heads = cache(lambda names: _dtype_heads(site, names))
@@ -139,7 +143,20 @@ def op_grids(site: Site) -> dict[str, Grid]:
 _cell = cache(Cell)
 
 
-def _op_cell(state: str, since: int, text: str) -> OpCell:
+def _with_sizes(site: Site, cells: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    """The cells with the `size` of their worst failure. A small miss must not hide a crash."""
+    size = pl.col("size")
+    sizes = (
+        site.failures.lazy()
+        .filter(~pl.col("victim"))
+        .group_by(by)
+        .agg(size.max(), all_sized=~size.has_nulls())
+        .filter(pl.col("all_sized") | (size >= "wrong"))
+    )
+    return cells.join(sizes.collect(), by, "left", nulls_equal=True, maintain_order="left")
+
+
+def _op_cell(state: str, since: int, size: Size | None, text: str) -> OpCell:
     histories = text.split()
     # A test that has been absent for long was removed, and is no part of the tally.
     now = [h[-1] for h in histories if h[-1] != letters.ABSENT or re.search(MISSING, h)]
@@ -151,6 +168,7 @@ def _op_cell(state: str, since: int, text: str) -> OpCell:
         passing=sum(letter in letters.PASSING for letter in now),
         tests=len(now),
         recent="".join(min(run, key=_WORST_FIRST.index) for run in zip(*histories, strict=True)),
+        size=size,
     )
 
 

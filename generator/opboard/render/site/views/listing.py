@@ -14,7 +14,7 @@ T = TypeVar("T")
 _COLUMNS = (
     *("key", "backend", "config", "suite", "classname", "name", "op", "status"),
     *("seconds", "old_seconds", "recent", "first_bad", "last_good", "last_seen"),
-    *("retries", "flips"),
+    *("retries", "flips", "mismatch"),
 )
 
 
