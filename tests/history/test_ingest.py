@@ -25,11 +25,11 @@ GITLAB = {
     "CI_PIPELINE_ID": "88",
     "CI_COMMIT_SHA": "abc",
     "CI_COMMIT_BRANCH": "main",
-    "CI_PIPELINE_CREATED_AT": "2027-01-05T02:00:00Z",
+    "CI_PIPELINE_CREATED_AT": "2026-01-05T02:00:00Z",
     "CI_JOB_NAME": "test: [eager]",
     "CI_JOB_URL": "https://git.example/jobs/1",
 }
-NIGHT_1, NIGHT_2 = "2027-01-01T02:00:00Z", "2027-01-02T02:00:00Z"
+NIGHT_1, NIGHT_2 = "2026-01-01T02:00:00Z", "2026-01-02T02:00:00Z"
 
 
 @pytest.fixture(autouse=True)
@@ -101,7 +101,7 @@ def test_a_manifest_outranks_the_publishing_job():
     assert not store(night).added
 
 
-@pytest.mark.parametrize(("time", "start"), [(NIGHT_1, "2027-01-01-"), ("", "run-")])
+@pytest.mark.parametrize(("time", "start"), [(NIGHT_1, "2026-01-01-"), ("", "run-")])
 def test_ingesting_again_changes_nothing(time, start):
     first = store(report(time=time))
     before = files_in(Path("history"))
@@ -209,7 +209,7 @@ def test_the_history_command(opboard):
 def test_a_report_left_behind_does_not_date_a_later_run(fresh):
     report("night/old.xml", time=NIGHT_1)
     for number, name in enumerate(("before", "after", "again"), 1):
-        time = f"2027-01-0{number}T03:00:00Z" if fresh else ""
+        time = f"2026-01-0{number}T03:00:00Z" if fresh else ""
         store(report("night/new.xml", ops=["sum"], seconds=number, time=time), run=RunInfo(id=name))
     assert [run.info.id for run in runs()] == ["before", "after", "again"]
 

@@ -27,7 +27,7 @@ def job(ops, *flags, run="1", cut=False, poisoned=()):
     report = write_report(Path("work/report.xml"), map(case, results, results.values()))
     if cut:
         report.write_bytes(report.read_bytes()[:-200])
-    return command("ingest", report, "--run", run, "--time", f"2027-01-0{run}", *flags).stdout
+    return command("ingest", report, "--run", run, "--time", f"2026-01-0{run}", *flags).stdout
 
 
 def latest():

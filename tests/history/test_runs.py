@@ -283,7 +283,7 @@ def test_format_1_stays_readable(tmp_path):
         ("2", 4, 1),
     ]
     assert (board.releases, board.latest.counts.flaky) == ({"Night 1": "v1.0"}, 1)
-    assert (board.latest.info.commit, board.latest.info.time) == ("bbb", day(2))
+    assert (board.latest.info.commit, board.latest.info.time) == ("bbb", day(2).replace(year=2027))
     assert board.latest.backends == ("eager", "inductor")
 
 

@@ -9,7 +9,7 @@ from opboard.records import Facts, Origin, RunInfo, Source
 
 
 def day(number):
-    return datetime(2027, 1, number, 2, tzinfo=UTC)
+    return datetime(2026, 1, number, 2, tzinfo=UTC)
 
 
 def reading(run="1", *, time=None, statuses=("passed", "failed"), job="", attempt=1, **info):

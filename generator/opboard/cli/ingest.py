@@ -111,9 +111,9 @@ def describe_ingest(ingested: "Ingested") -> str:
         advice = f" To change its {', '.join(ingested.kept)}, remove the run and ingest it again."
         return same + (advice if ingested.kept else "")
     lines = [f"Stored the results of {plural(ingested.files, 'file')} in run {run}."]
-    if ingested.retold:
+    if ingested.differing:
         lines.append(
-            f"The run already had other results for {plural(ingested.retold, 'test')} of these "
+            f"The run already had other results for {plural(ingested.differing, 'test')} of these "
             "files. Both count, and a failure stands. Give a new run another --run, and a retry "
             "--attempt 2; `opboard history remove` takes a run away."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from obstore.exceptions import BaseError
 
@@ -26,6 +27,10 @@ class Bucket:
                 return bytes(self._store.get(name, options={"range": {"suffix": size}}).bytes())
             except BaseError:  # an empty file has no range to give
                 return self.read(name)[-size:]
+
+    def written(self, name: str) -> datetime:
+        with _as_os_error():
+            return self._store.head(name)["last_modified"]
 
     def write(self, name: str, data: bytes) -> None:
         with _as_os_error():

@@ -1,20 +1,18 @@
 """Read some input, decide which run it belongs to, and store it."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 
-import polars as pl
 from msgspec.structs import asdict, replace
 
 from opboard.errors import InputError
-from opboard.history import DamagedPart, History, Part, StoredRun
+from opboard.history import History, StoredRun
 from opboard.history.ci import describe_ci
 from opboard.history.parts import digest_of
-from opboard.history.runs import first_known
+from opboard.history.repeats import Repeats, count_repeats, stored_before_upgrade
+from opboard.history.stored_run import counted_before, first_known
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
 from opboard.read.reading import Reading
@@ -26,9 +24,6 @@ from opboard.settings import Settings
 UNNAMED = RunInfo()
 UNDECLARED = Origin(attempt=0)  # leaves the number to the CI service
 
-# Results of one test that are this far apart do not come from one CI run.
-_ANOTHER_NIGHT = timedelta(hours=18)
-
 
 @dataclass(frozen=True)
 class Ingested:
@@ -37,7 +32,7 @@ class Ingested:
     problems: tuple[Problem, ...]
     added: bool  # False if the run already held this input
     kept: tuple[str, ...]  # then, the facts that were given anew but stay as first stored
-    retold: int  # tests that the run now has two results for, with no sign of a retry
+    differing: int  # tests that the run now has two results for, with no sign of a retry
 
 
 def ingest(  # noqa: PLR0913 - all but three are optional
@@ -55,7 +50,7 @@ def ingest(  # noqa: PLR0913 - all but three are optional
     What `run` leaves empty comes from a collected folder's manifest, else from the CI service,
     else from the reports.
     """
-    history = History(history_location)
+    history, now = History(history_location), datetime.now(UTC)
     declared = replace(origin, attempt=origin.attempt or 1)
     reading = read_inputs(inputs, origin=declared, progress=progress)
     found = reading.facts.run
@@ -64,14 +59,12 @@ def ingest(  # noqa: PLR0913 - all but three are optional
 
     if ci.id and run.id in {"", ci.id}:
         stored = history.find(ci.id)
-        job = _ci_job(origin, ci_origin, stored)
-        in_ci = _with_origin(reading, job)
-        if (
-            stored
-            and not run.id
-            and _is_another_night(in_ci, stored, history, can_date=not ci.time)
-        ):
+        in_ci = _with_origin(reading, _ci_job(origin, ci_origin, stored))
+        repeats = Repeats() if run.id else count_repeats(in_ci, stored, history, now)
+        if repeats.is_another_run and found.time and not ci.time:
             ci = replace(ci, id="")
+        elif repeats.is_another_run or repeats.differing:
+            raise _already_holds(ci.id)
         else:
             reading = in_ci
     elif ci.id:
@@ -80,18 +73,41 @@ def ingest(  # noqa: PLR0913 - all but three are optional
         reading = _with_origin(reading, Origin(attempt=origin.attempt or ci_origin.attempt))
 
     digest = digest_of(reading)
-    info = first_known(run, ci, found)
+    info = masked_run(first_known(run, ci, found))
+    others = history.as_stored()
+    candidates = [other for other in others if info.id in {"", other.info.id}]
+    old_copy = next((r for r in candidates if stored_before_upgrade(reading, r, history)), None)
     day = f"{info.time:%Y-%m-%d}" if info.time else "run"
-    info = masked_run(replace(info, id=info.id or f"{day}-{digest[:8]}"))
-    stored = history.find(info.id)
-    if info.time and not (run.time or found.id) and info.time == found.time:
-        info = replace(info, time=_time_apart(reading.facts, info.id, history.runs()))
+    info = replace(info, id=old_copy.info.id if old_copy else info.id or f"{day}-{digest[:8]}")
+    stored = next((other for other in others if other.info.id == info.id), None)
+    others = [other for other in others if other is not stored]
+    if info.time == found.time and not (run.time or found.id):
+        info = replace(info, time=_time_of_reports(reading.facts, info.id, others))
+    info = replace(info, time=info.time and min(info.time, now))
+
     environment = reading.facts.environment | _named_variables(settings, env)
-    facts = replace(reading.facts, run=info, environment=environment)
-    added = history.add(Reading(facts, reading.results), digest)
+    reading = Reading(replace(reading.facts, run=info, environment=environment), reading.results)
+    repeats = count_repeats(reading, None if old_copy else stored, history, now, digest)
+    if repeats.is_another_run:
+        raise _already_holds(info.id)
+    added = not old_copy and history.add(reading, digest)
     kept = _differences(masked_run(run), stored.info) if stored and not added else ()
-    retold = _retold(reading, stored, history) if added else 0
-    return Ingested(info, len(facts.sources), facts.problems, added, kept, retold)
+    problems = (*reading.facts.problems, *_leftovers(info.id, others, history))
+    return Ingested(info, len(reading.facts.sources), problems, added, kept, repeats.differing)
+
+
+def _already_holds(run_id: str) -> InputError:
+    return InputError(
+        f"Run {run_id} already holds other results of the same tests. "
+        "If these are from another run, name it with --run. If they belong to this one, "
+        "tell them apart with --attempt, --backend or --configuration."
+    )
+
+
+def _leftovers(run_id: str, others: Sequence[StoredRun], history: History) -> tuple[Problem, ...]:
+    own = history.find(run_id)
+    settled = history.settled([*others, own]) if own and others else []
+    return next((run.problems for run in settled if run.info.id == run_id), ())
 
 
 def _differences(given: RunInfo, stored: RunInfo) -> tuple[str, ...]:
@@ -108,40 +124,16 @@ def _named_variables(settings: Settings, env: Mapping[str, str]) -> dict[str, st
     }
 
 
-def _time_apart(facts: Facts, run_id: str, others: Sequence[StoredRun]) -> datetime | None:
-    """The time of the reports, less those that an earlier run left behind in their folder."""
+def _time_of_reports(facts: Facts, run_id: str, others: Sequence[StoredRun]) -> datetime | None:
+    """When the first report began, unless they all began with another run's and so tell nothing.
+
+    Ids that count up then give the run its place. Failing that, the time is unknown.
+    """
     starts = {source.started for source in facts.sources if source.started}
-    shared = [(run.info, starts & run.starts) for run in others if run.info.id != run_id]
-    twins = [info for info, common in shared if common]
-    if fresh := starts.difference(*(common for _, common in shared)):
-        return min(fresh)
-    # Ids that count up order their runs. Otherwise the one that is stored later ran later.
-    if all(_unnumbered(info.id) == _unnumbered(run_id) for info in twins):
+    if not facts.run.time or not any(starts == run.starts - {None} for run in others):
         return facts.run.time
-    return max(info.time for info in twins if info.time) + timedelta(milliseconds=1)
-
-
-def _unnumbered(run_id: str) -> str:
-    return re.sub(r"\d+", "", run_id)
-
-
-def _retold(new: Reading, run: StoredRun | None, history: History) -> int:
-    """How many tests the run already has another result for, from a file of the same name."""
-    most = 0
-    for part in _rivals(new, run) if run else ():
-        with suppress(DamagedPart):
-            most = max(most, _repeats(new, part, history).filter("same_place", "differs").height)
-    return most
-
-
-def _rivals(new: Reading, run: StoredRun) -> list[Part]:
-    """The parts that were stored under the same flags."""
-    origins = {source.origin for source in new.facts.sources}
-    return [p for p in run.parts if any(source.origin in origins for source in p.facts.sources)]
-
-
-def _started(facts: Facts) -> datetime | None:
-    return min((source.started for source in facts.sources if source.started), default=None)
+    earlier = counted_before(run_id, others)
+    return None if earlier is None else max([facts.run.time, *(run.time for run in earlier)])
 
 
 def _ci_job(declared: Origin, ci: Origin, stored: StoredRun | None) -> Origin:
@@ -172,39 +164,3 @@ def _with_origin(reading: Reading, job: Origin) -> Reading:
         jobs=tuple(replace(told, attempt=max(told.attempt, job.attempt)) for told in facts.jobs),
     )
     return Reading(facts, reading.results)
-
-
-def _is_another_night(new: Reading, run: StoredRun, history: History, *, can_date: bool) -> bool:
-    """Whether input that only the CI service puts in `run` is plainly no part of it."""
-    for part in _rivals(new, run):
-        repeats = _repeats(new, part, history)
-        then, now = _started(part.facts), _started(new.facts)
-        far_apart = then and now and abs(now - then) >= _ANOTHER_NIGHT and repeats.height
-        if far_apart and can_date:
-            return True
-        if far_apart or (repeats["same_place"] & repeats["differs"]).any():
-            raise InputError(
-                f"This CI run, {run.info.id}, already holds other results of the same tests. "
-                "If these are from another run, name it with --run. If they belong to this one, "
-                "tell them apart with --backend, --configuration, --job or --attempt."
-            )
-    return False
-
-
-def _repeats(new: Reading, part: Part, history: History) -> pl.DataFrame:
-    """The tests in both, and whether each has another result from a file of the same name."""
-    test = ["backend", "config", "suite", "classname", "name"]
-    # The last folder and the file, without the numbers that dates and hashes put in them.
-    place = pl.col("source").str.extract(r"((?:[^/]*/)?[^/]*)$")
-    place = place.str.replace_all(r"[0-9a-f]{8,}|\d+", "")
-    old, now = (
-        rows.group_by(*test, place=place).agg(
-            pl.col("status").cast(pl.String).min(), pl.max("seconds")
-        )
-        for rows in (history.results(part), new.results)
-    )
-    return now.join(old, on=test, suffix="_old", nulls_equal=True).select(
-        same_place=pl.col("place") == pl.col("place_old"),
-        differs=pl.col("status").ne(pl.col("status_old"))
-        | pl.col("seconds").ne_missing(pl.col("seconds_old")),
-    )

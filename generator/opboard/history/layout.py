@@ -6,13 +6,18 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from opboard.records import RunInfo
+
 RUNS = "runs"
 CACHE = "cache"
 CACHE_SUFFIX = ".opboard.cache"  # nothing else in that folder is ever deleted
 LABEL = "_label.txt"  # Spark passes over names that start with an underscore
 
 _STAMP = "%Y%m%dT%H%M%SZ"
-_PART = re.compile(r"(\d{8}T\d{6}Z)_[a-z0-9-]*_\d+_([0-9a-f]{20})_([0-9a-f]{8})\.parquet")
+_PART = re.compile(
+    r"(?P<time>\d{8}T\d{6}Z)_[a-z0-9-]*_\d+_(?:(?P<group>[0-9a-f]{6})-(?P<tests>[0-9a-f]{12})_)?"
+    r"(?P<digest>[0-9a-f]{20})_(?P<checksum>[0-9a-f]{8})\.parquet"
+)
 
 
 class PartName(NamedTuple):
@@ -21,17 +26,34 @@ class PartName(NamedTuple):
     time: datetime
     digest: str  # of what was read
     checksum: str  # of the file's bytes
+    # 0.1.0 wrote neither of these.
+    group: str  # equal for runs of one branch and series
+    tests: str  # equal for parts that ran the same tests
 
 
 def part_name(run_id: str, job: str, attempt: int, part: PartName) -> str:
     job = re.sub(r"[^a-z0-9]+", "-", job.lower())[:40].strip("-") or "all"
     stamp = part.time.astimezone(UTC).strftime(_STAMP).zfill(16)
-    return f"{run_folder(run_id)}/{stamp}_{job}_{attempt}_{part.digest}_{part.checksum}.parquet"
+    digests = f"{part.group}-{part.tests}_{part.digest}_{part.checksum}"
+    return f"{run_folder(run_id)}/{stamp}_{job}_{attempt}_{digests}.parquet"
 
 
 def parse_part_name(name: str) -> PartName | None:
-    match = _PART.fullmatch(name.rpartition("/")[2])
-    return PartName(datetime.fromisoformat(match[1]), match[2], match[3]) if match else None
+    if not (match := _PART.fullmatch(name.rpartition("/")[2])):
+        return None
+    digests = match.groupdict(default="")
+    return PartName(datetime.fromisoformat(digests.pop("time")), **digests)
+
+
+def digest_in(name: str) -> str:
+    """What the parts that hold one reading have in common. A renamed part is like no other."""
+    parsed = parse_part_name(name)
+    return parsed.digest if parsed else name
+
+
+def group_of(run: RunInfo) -> str:
+    group = "pull request" if run.pull_request else f"{run.branch}\n{run.series}"
+    return hashlib.sha256(group.encode(errors="replace")).hexdigest()[:6]
 
 
 def is_part(name: str) -> bool:

@@ -11,14 +11,20 @@ import msgspec
 import polars as pl
 from msgspec.structs import replace
 
+from opboard.columns import RESULTS, with_defaults
 from opboard.errors import HistoryError
 from opboard.history import layout
-from opboard.read.reading import RESULTS, Reading
+from opboard.read.reading import Reading
 from opboard.records import Facts, RunInfo
 
 # 1: the first format.
 # 2: a problem is a code with fields, where it was a sentence, and more credentials are masked.
 FORMAT = 2
+
+# A report's last folder and its file, without the numbers that dates and hashes put in them.
+FOLDER_AND_FILE = (
+    pl.col("source").str.extract(r"((?:[^/]*/)?[^/]*)$").str.replace_all(r"[0-9a-f]{8,}|\d+", "")
+)
 
 _USUAL_FOOTER_BYTES = 128 * 1024
 _UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
@@ -36,7 +42,7 @@ class DamagedPart(HistoryError):  # noqa: N818 - reads as what was found
 class Part:
     name: str  # its path within the history, which changes with its content
     facts: Facts
-    is_older: bool = False  # an older release stored it, and masked fewer credentials
+    format: int
 
 
 def digest_of(reading: Reading) -> str:
@@ -81,7 +87,9 @@ def encode(reading: Reading, digest: str, time: datetime) -> tuple[str, bytes]:
     data = file.getvalue()
     names = set(jobs.values())
     job, attempt = names.pop() if len(names) == 1 else "", max(attempts.values(), default=1)
-    name = layout.PartName(time, digest, checksum(data))
+    name = layout.PartName(
+        time, digest, checksum(data), layout.group_of(facts.run), _tests(reading)
+    )
     return layout.part_name(facts.run.id, job, attempt, name), data
 
 
@@ -97,7 +105,9 @@ def open_part(name: str, read_end: Callable[[str, int], bytes]) -> Part:
     except _UNREADABLE as error:
         raise DamagedPart(name, "its footer cannot be read") from error
     version = metadata.get("opboard.format", "")
-    if version.isdecimal() and int(version) > FORMAT:
+    if not version.isdecimal():
+        raise DamagedPart(name, "its footer names no format")
+    if int(version) > FORMAT:
         raise HistoryError(
             f"The history file {name} has format {version}, and this opboard reads up to "
             f"format {FORMAT}. Upgrade opboard."
@@ -107,7 +117,7 @@ def open_part(name: str, read_end: Callable[[str, int], bytes]) -> Part:
         raise DamagedPart(name, "its footer does not match its checksum")
     if not layout.parse_part_name(name):
         raise DamagedPart(name, "it was renamed")
-    return Part(name, msgspec.json.decode(facts_json, type=Facts), version != str(FORMAT))
+    return Part(name, msgspec.json.decode(facts_json, type=Facts), int(version))
 
 
 def is_intact(name: str, data: bytes) -> bool:
@@ -118,7 +128,10 @@ def is_intact(name: str, data: bytes) -> bool:
 def decode(name: str, data: bytes, columns: Sequence[str] | None) -> pl.DataFrame:
     if not is_intact(name, data):
         raise DamagedPart(name, "it does not match its checksum")
-    return pl.read_parquet(data, columns=list(columns or RESULTS))
+    wanted = list(columns or RESULTS)
+    stored = pl.read_parquet_schema(data)
+    rows = pl.read_parquet(data, columns=[c for c in {*wanted, "position"} if c in stored])
+    return with_defaults(rows).select(wanted)
 
 
 def checksum(data: bytes) -> str:
@@ -129,6 +142,24 @@ def in_order(results: pl.DataFrame) -> pl.DataFrame:
     """The order of running, which also compresses well."""
     table, keys = results.select(RESULTS.names()), ("source", "position")
     return table if table.is_sorted(keys) else table.sort(keys, maintain_order=True)
+
+
+def _tests(reading: Reading) -> str:
+    """A digest of which tests ran where. It may vary with polars, which only costs a match."""
+    sources = reading.facts.sources
+    places = pl.DataFrame({"source": [s.path for s in sources]}, {"source": pl.String})
+    owners = {
+        source.path: zlib.crc32(
+            f"{place}\n{source.origin.backend}\n{source.origin.config}".encode()
+        )
+        for source, place in zip(sources, places.select(FOLDER_AND_FILE).to_series(), strict=True)
+    }
+    tests = reading.results.select(
+        *("backend", "config", "suite", "classname", "name"),
+        owner=_by_source(owners, 0, pl.Int64()),
+        ran=pl.col("status") != "skipped",
+    )
+    return f"{int(tests.hash_rows().sum()) % 16**12:012x}"
 
 
 def _by_source(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from opboard.history.runs import StoredRun
+from opboard.history.stored_run import StoredRun
 
 
 def prunable(

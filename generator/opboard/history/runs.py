@@ -1,36 +1,30 @@
 """The stored runs. There is no index and no lock: a writer only ever adds a file of its own."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import compress, groupby
 
 import polars as pl
+from msgspec import json
 
 from opboard.errors import HistoryError
 from opboard.history import layout, parts
+from opboard.history.leftovers import SIGNED, Signatures, signatures, with_leftovers
 from opboard.history.parts import DamagedPart, Part
 from opboard.history.storage import Folder, open_storage
+from opboard.history.stored_run import (
+    StoredRun,
+    join_parts,
+    oldest_first,
+    with_lost_facts,
+    without_future,
+)
 from opboard.read.reading import Reading
-from opboard.records import RunInfo
 
-_EARLIEST = datetime.min.replace(tzinfo=UTC)
-
-
-@dataclass(frozen=True)
-class StoredRun:
-    info: RunInfo  # joined over the parts
-    parts: tuple[Part, ...]
-    damaged: tuple[str, ...] = ()  # names of the parts that cannot be opened
-    label: str = ""  # the release that it stands for
-
-    @property
-    def starts(self) -> set[datetime | None]:
-        """When each of its files began."""
-        return {source.started for part in self.parts for source in part.facts.sources}
+SIGNATURES = "report-signatures"  # the name of a cache
 
 
 class History:
@@ -55,7 +49,7 @@ class History:
             if stored:  # refuses a history that a newer release has taken over
                 self._open(max(stored, key=lambda name: name.rpartition("/")[2]))
             folder = layout.run_folder(run_id)
-            twins = [n for n in stored if _folder_of(n) == folder and _digest_of(n) == digest]
+            twins = [n for n in stored if _folder_of(n) == folder and layout.digest_in(n) == digest]
             if any(map(self._is_intact, twins)):
                 return False
             # A run that is mended keeps its place in time.
@@ -69,7 +63,30 @@ class History:
 
     def runs(self) -> list[StoredRun]:
         """Oldest first, whatever the order in which they were stored."""
-        return sorted(self._load(layout.RUNS), key=_age)
+        return self.settled(self.as_stored())
+
+    def as_stored(self) -> list[StoredRun]:
+        """Each run as its own files describe it, in no order."""
+        return self._load(layout.RUNS)
+
+    def settled(self, runs: Sequence[StoredRun]) -> list[StoredRun]:
+        """Runs `as_stored`, oldest first, with the times and problems that the others show."""
+        cached = json.decode(self.read_cache(SIGNATURES) or b"{}", type=dict[str, Signatures])
+        known = dict(cached)
+
+        def signatures_of(part: Part) -> Signatures:
+            if part.name not in known:
+                with suppress(DamagedPart):
+                    known[part.name] = signatures(self.results(part, SIGNED))
+            return known.get(part.name, {})
+
+        with self._doing("read"):
+            runs = without_future(runs, datetime.now(UTC), self._storage.written)
+        runs = with_leftovers(with_lost_facts(runs), signatures_of)
+        if known != cached:
+            names = {part.name for run in runs for part in run.parts}
+            self.write_cache(SIGNATURES, json.encode({n: known[n] for n in names & known.keys()}))
+        return oldest_first(runs)
 
     def find(self, run_id: str) -> StoredRun | None:
         return next(iter(self._load(layout.run_folder(run_id))), None)
@@ -89,7 +106,7 @@ class History:
         ]
 
     def results(self, part: Part, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        """The part's rows, with the columns of `RESULTS`, sorted by source and position."""
+        """The part's rows, sorted by source and position. A column that it lacks is filled."""
         with self._doing("read"):
             try:
                 data = self._storage.read(part.name)
@@ -131,8 +148,10 @@ class History:
             self._storage.write(_cache_name(name), parts.checksum(data).encode() + data)
 
     def prune_cache(self, keep: Collection[str]) -> None:
+        """Delete the caches that were written with any other name."""
+        kept = set(map(_cache_name, [*keep, SIGNATURES]))
         with suppress(OSError):
-            for name in set(self._storage.names(layout.CACHE)) - set(map(_cache_name, keep)):
+            for name in set(self._storage.names(layout.CACHE)) - kept:
                 if name.endswith(layout.CACHE_SUFFIX):
                     self._storage.delete(name)
 
@@ -147,7 +166,7 @@ class History:
                 if name.endswith(f"/{layout.LABEL}")
             }
         return [
-            _join(folder, {name: opened[name] for name in group}, labels.get(folder, ""))
+            join_parts(folder, {name: opened[name] for name in group}, labels.get(folder, ""))
             for folder, group in groupby(sorted(names, key=_folder_of), _folder_of)
         ]
 
@@ -185,45 +204,8 @@ class History:
             raise HistoryError(f"Cannot {verb} the history at {self.location}: {reason}") from error
 
 
-def _join(folder: str, opened: dict[str, Part | None], label: str) -> StoredRun:
-    # Two writers can store one reading at the same moment, under names that differ in the time.
-    whole: dict[str, Part] = {}
-    for name, part in opened.items():
-        if part:
-            whole.setdefault(_digest_of(name), part)
-    damaged = [name for name in opened if _digest_of(name) not in whole]
-    infos = [part.facts.run for part in whole.values()]
-    times = [info.time for info in infos if info.time]
-    times += [parsed.time for name in damaged if (parsed := layout.parse_part_name(name))]
-    info = first_known(
-        RunInfo(time=min(times, default=None)), *infos, RunInfo(id=layout.run_id_of(folder))
-    )
-    return StoredRun(info, tuple(whole.values()), tuple(damaged), label)
-
-
-def first_known(*infos: RunInfo) -> RunInfo:
-    """Each field from the first of `infos` that has it."""
-    known = {
-        field: value
-        for info in reversed(infos)
-        for field in RunInfo.__struct_fields__
-        if (value := getattr(info, field))
-    }
-    return RunInfo(**known)
-
-
-def _age(run: StoredRun) -> tuple[datetime, str, str]:
-    time = run.info.time or _EARLIEST
-    return time, re.sub(r"\d+", lambda number: number[0].zfill(30), run.info.id), run.info.id
-
-
 def _folder_of(name: str) -> str:
     return name.rpartition("/")[0]
-
-
-def _digest_of(name: str) -> str:
-    parsed = layout.parse_part_name(name)
-    return parsed.digest if parsed else name
 
 
 def _cache_name(name: str) -> str:

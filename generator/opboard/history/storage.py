@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
 
@@ -21,6 +22,9 @@ class Storage(Protocol):
 
     def read_end(self, name: str, size: int) -> bytes:
         """The last `size` bytes, or all of a shorter file."""
+
+    def written(self, name: str) -> datetime:
+        """When the file was last written."""
 
     def write(self, name: str, data: bytes) -> None:
         """A reader sees all of the file or none of it, whenever the writer dies."""
@@ -57,6 +61,9 @@ class Folder:
         with (self._root / name).open("rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
             return file.read()
+
+    def written(self, name: str) -> datetime:
+        return datetime.fromtimestamp((self._root / name).stat().st_mtime, UTC)
 
     def write(self, name: str, data: bytes) -> None:
         target = self._root / name

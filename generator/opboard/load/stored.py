@@ -7,16 +7,18 @@ import polars as pl
 
 from opboard.analyse.backends.places import needs_evidence
 from opboard.analyse.run.analysis import names_that_tell
+from opboard.columns import RESULTS
 from opboard.history import DamagedPart, History, StoredRun
+from opboard.history.parts import FORMAT
 from opboard.load.cache import NAMES, fingerprint, rules_fingerprint
-from opboard.read.reading import RESULTS, Reading
+from opboard.read.reading import Reading
 from opboard.read.rows.cleaning import clean_facts, clean_rows
 from opboard.records import Facts, Problem
 from opboard.settings import Settings
 
 
 def readings_of(history: History, run: StoredRun) -> list[Reading]:
-    """A damaged part reads as a problem with no results."""
+    """The run's parts, with its leftover reports. A damaged part is a problem with no results."""
     readings, damaged = [], list(run.damaged)
     for part in run.parts:
         try:
@@ -24,13 +26,22 @@ def readings_of(history: History, run: StoredRun) -> list[Reading]:
         except DamagedPart:
             damaged.append(part.name)
             continue
-        if part.is_older:
+        if part.format < FORMAT:
             facts, rows = clean_facts(facts), clean_rows(rows)
-        readings.append(Reading(facts, rows))
-    problems = tuple(Problem(code="damaged-history", source=name) for name in damaged)
+        readings.append(Reading(_with_leftovers(facts, run), rows))
+    problems = tuple(
+        Problem(code="damaged-history", source=name, subject=run.info.id) for name in damaged
+    )
     if problems:
         readings.append(Reading(Facts(problems=problems), pl.DataFrame(schema=RESULTS)))
     return readings
+
+
+def _with_leftovers(facts: Facts, run: StoredRun) -> Facts:
+    """They are problems of their own part, so that a later attempt can make up for them."""
+    own = {(source.path, source.origin) for source in facts.sources} if run.problems else set()
+    found = [problem for problem in run.problems if (problem.source, problem.origin) in own]
+    return msgspec.structs.replace(facts, problems=(*facts.problems, *found))
 
 
 def backend_names(

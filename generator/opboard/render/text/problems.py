@@ -6,6 +6,10 @@ from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.errors import InputError
 from opboard.records import Problem
 
+_MENDING = (
+    "Restore it or ingest its reports again, or delete its run: opboard history remove {subject}"
+)
+
 # By code, or by code and `reason`. Braces hold a field of the problem, or one of `_phrases`.
 SENTENCES = {
     "cut-file": "{source} ends early, so results may be missing{stops_in}.",
@@ -31,7 +35,11 @@ SENTENCES = {
     "unread-failures": "{source} tells of failed tests in a form that is not read.",
     "failed-download": "The artifact {source} could not be downloaded{why}.",
     "failed-download:damaged": "The artifact {source} was damaged each time it was downloaded.",
-    "damaged-history": "The history file {source} is damaged.",
+    "damaged-history": "The history file {source} is damaged. " + _MENDING,
+    "damaged-history:earlier": (
+        "Run {subject}, which this run is judged against, has the damaged file {source}. "
+        + _MENDING
+    ),
     "no-results": "{source} holds no test results.",
     "no-results:input": "The input holds no test results.",
     "no-results:log": "The log shows that no tests ran.",
@@ -62,7 +70,7 @@ SENTENCES = {
     ),
     "all-skipped": "Every test{of_backend} was skipped, though they ran before.",
     "all-skipped:nearly": "Nearly every test{of_backend} was skipped, though they ran before.",
-    "leftover-report": "{source} is left over from an earlier run.",
+    "leftover-report": "{source} is left over from an earlier run{named}.",
     "load-failure": "{subject} failed to load, so its tests never ran.",
     "load-failure:suite": "{source} says that a suite failed{named}{because}.",
     "no-start": "The tests could not start{because}.",
