@@ -3,7 +3,7 @@ import pytest
 from opboard import names
 from opboard.analyse.backends.places import place_sources
 from opboard.collect.model import Artifact, CiJob
-from opboard.collect.names import artifact_origin, job_origin
+from opboard.collect.naming import artifact_origin, job_origin
 from opboard.settings import Settings
 
 

@@ -352,7 +352,7 @@ def test_a_backfill_stops_short_of_the_rate_limit(github, site):
         github.add_run(run)
         for number in range(1, 11):
             shard(github, run, "cpu", number, passed=[f"test_{number}"])
-    github.remaining = 20
+    github.remaining = 80
     assert site.sync() == ["2"]
     github.remaining = 20
     assert site.sync() == ["1"]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.collect import names
+from opboard.collect import naming
 from opboard.collect.job_log import cause_in
 from opboard.collect.model import Artifact, CiJob
 
@@ -24,7 +24,7 @@ def job(name):
     ],
 )
 def test_a_log_is_named_as_its_report_would_be(lost, sibling, artifact, expected):
-    assert names.stem_for_log(job(lost), [(job(sibling), Artifact("1", artifact, ""))]) == expected
+    assert naming.stem_for_log(job(lost), [(job(sibling), Artifact("1", artifact, ""))]) == expected
 
 
 @pytest.mark.parametrize(
@@ -37,8 +37,8 @@ def test_a_log_is_named_as_its_report_would_be(lost, sibling, artifact, expected
     ],
 )
 def test_job_names(name, family, shard, shards):
-    origin = names.job_origin(job(name))
-    assert (names.family(name), origin.shard, origin.shards) == (family, shard, shards)
+    origin = naming.job_origin(job(name))
+    assert (naming.family(name), origin.shard, origin.shards) == (family, shard, shards)
 
 
 @pytest.mark.parametrize(
@@ -54,15 +54,15 @@ def test_job_names(name, family, shard, shards):
 )
 def test_pytorchs_uploads(name, expected):
     artifact = Artifact("1", name, "")
-    origin = names.artifact_origin(artifact, 1)
+    origin = naming.artifact_origin(artifact, 1)
     assert (origin.backend, origin.config, origin.shard, origin.shards) == expected
-    assert names.pytorch_job_id(artifact) == "55"
+    assert naming.pytorch_job_id(artifact) == "55"
 
 
 @given(st.lists(st.tuples(st.text(), st.integers(1, 3))))
 def test_entries_are_distinct_plain_file_names(artifacts):
     taken = set()
-    entries = [names.entry_name(name, attempt, ".zip", taken) for name, attempt in artifacts * 2]
+    entries = [naming.entry_name(name, attempt, ".zip", taken) for name, attempt in artifacts * 2]
     assert len({entry.casefold() for entry in entries}) == len(entries)
     assert not any(entry.startswith(".") or {"/", "\\", "\0"} & set(entry) for entry in entries)
 

@@ -5,6 +5,7 @@ import pytest
 
 from opboard.errors import HistoryError
 from opboard.publish.branch import DataBranch
+from opboard.publish.git import Branch, GitError
 from support.repositories import check_out, files_on, git, publish
 
 
@@ -19,7 +20,7 @@ def job(remote, name, branch="data", **options):
     """A checkout that has pulled the branch and stored one run."""
     work = check_out(remote, remote.with_name(name))
     with chdir(work):
-        mirror = DataBranch(branch, "history", **options)
+        mirror = DataBranch(Branch(branch, **options), str(work / "history"))
     mirror.pull()
     for file in (f"runs/{name}/part.parquet", "cache/timeline.cache"):
         (work / "history" / file).parent.mkdir(parents=True, exist_ok=True)
@@ -66,14 +67,14 @@ def test_a_refused_push_is_an_error(remote):
     hook.write_text("#!/bin/sh\necho protected branch\nexit 1\n")
     hook.chmod(0o755)
     mirror, _ = job(remote, "a", sleep=lambda _: None)
-    with pytest.raises(HistoryError, match="protected branch"):
+    with pytest.raises(GitError, match="protected branch"):
         mirror.push("Add a run")
 
 
 def test_a_remote_out_of_reach_is_not_an_empty_history(remote):
     mirror, _ = job(remote, "a")
     remote.rename(remote.with_name("moved.git"))
-    with pytest.raises(HistoryError, match="ls-remote"):
+    with pytest.raises(GitError, match="ls-remote"):
         mirror.pull()
 
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from opboard.cli import main
-from opboard.publish.comment import MARKER
+from opboard.publish.pull_request import MARKER
 from support.collecting import Site
 from support.services import Reply, junit, report, zipped
 

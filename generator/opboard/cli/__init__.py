@@ -22,6 +22,8 @@ COMMANDS = (
     "comment",
     "collect",
     "sync",
+    "pull",
+    "deploy",
     "init",
     "history",
 )

@@ -26,7 +26,7 @@ def collect() -> None:
 def _collect(
     service: "Service",
     choice: "Choice",
-    _config: "Settings",
+    _settings: "Settings",
     history_location: str,
     out: Path | None,
 ) -> None:
@@ -37,7 +37,7 @@ def _collect(
         service, choice, out, history_location=history_location, note=note, progress=progress
     )
     for folder in found:
-        for problem in sync.standing_problems(folder):
+        for problem in sync.remaining_problems(folder):
             note(f"Incomplete: {message(problem)}")
         say(folder)
 

@@ -3,14 +3,18 @@
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from opboard.cli.options import config_option, history_option
 from opboard.cli.progress import progress
 from opboard.cli.services import (
+    bucket_option,
     data_branch_option,
     filter_options,
     note,
     open_github,
+    open_gitlab,
+    project_options,
     repository_options,
 )
 
@@ -22,7 +26,7 @@ from opboard.cli.services import (
     "run_id",
     metavar="ID",
     default="",
-    help="The run to report on.  [default: the one that started this workflow]",
+    help="The run to report on.  [default: the one that started this workflow, or this pipeline]",
 )
 @click.option(
     "--pull-request",
@@ -37,7 +41,9 @@ from opboard.cli.services import (
     default="",
     help="An input or stored run to compare with.  [default: the base branch's, from the history]",
 )
-@repository_options
+@repository_options(required=False)
+@bucket_option
+@project_options("--gitlab-api-url", required=False)
 @filter_options
 @history_option
 @data_branch_option
@@ -50,13 +56,15 @@ def comment(
     repository: str,
     api_url: str,
     bucket: str,
+    project: str | None,
+    gitlab_api_url: str,
     artifacts: tuple[str, ...],
     ignored_jobs: tuple[str, ...],
     history_location: str,
     data_branch: str,
     config_file: Path | None,
 ) -> None:
-    """Keep a GitHub pull request's comment up to date, and write the summary and annotations.
+    """Keep one comment on a pull or merge request up to date with the gate's report.
 
     Without INPUT, the run's reports are fetched. Failing tests leave the exit status at 0.
     """
@@ -64,9 +72,18 @@ def comment(
     from opboard.publish.pull_request import Reporter
     from opboard.settings import load_config
 
+    if (
+        click.get_current_context().get_parameter_source("repository")
+        == ParameterSource.COMMANDLINE
+    ):
+        project = None  # a GitLab job may test a repository on GitHub
+    if not repository and not project:
+        raise click.UsageError("Name GitHub's repository with --repo, or GitLab's with --project.")
     settings = load_config(config_file)
     reporter = Reporter(
-        github=open_github(settings, repository, api_url, bucket, workflow="", branch=""),
+        service=open_gitlab(settings, project, gitlab_api_url, source="", branch="")
+        if project
+        else open_github(settings, repository, api_url, bucket, workflow="", branch=""),
         settings=settings,
         history_location=history_location,
         data_branch=data_branch,
@@ -74,5 +91,6 @@ def comment(
         progress=progress,
     )
     choice = Choice(run_id=run_id, artifacts=artifacts, ignored_jobs=ignored_jobs)
-    for annotation in reporter.report(inputs, choice, number or 0, base):
-        click.echo(annotation)
+    annotations = reporter.report(inputs, choice, number or 0, base)
+    if annotations and not project:  # only GitHub reads them
+        click.echo("\n".join(annotations))

@@ -1,4 +1,4 @@
-"""The arguments that name a CI service, shared by `collect`, `sync` and `comment`."""
+"""The arguments that name a CI service, for the commands that talk to one."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -10,6 +10,7 @@ from opboard.cli.options import config_option, history_option
 
 if TYPE_CHECKING:
     from opboard.collect.github import GitHub
+    from opboard.collect.gitlab import GitLab
     from opboard.collect.model import Service
     from opboard.settings import Settings
 
@@ -21,7 +22,7 @@ def options(*decorators: Decorator) -> Decorator:
 
 
 class _Lines(click.types.StringParamType):
-    """In a variable, one value a line, as job names hold spaces."""
+    """Text that a variable lists one value a line, as job names hold spaces."""
 
     def split_envvar_value(self, rv: str) -> list[str]:
         return [line.strip() for line in rv.splitlines() if line.strip()]
@@ -33,31 +34,58 @@ def note(text: str) -> None:
     click.echo(harmless(text), err=True)
 
 
-repository_options = options(
-    click.option(
-        "--repo",
-        "repository",
-        metavar="OWNER/NAME",
-        envvar="GITHUB_REPOSITORY",
-        show_envvar=True,
-        required=True,
-        help="The repository.",
-    ),
-    click.option(
-        "--api-url",
-        metavar="URL",
-        envvar="GITHUB_API_URL",
-        show_envvar=True,
-        default="https://api.github.com",
-        show_default=True,
-        help="For GitHub Enterprise Server, https://HOST/api/v3.",
-    ),
-    click.option(
-        "--bucket",
-        metavar="URL",
-        default="",
-        help="Also fetch reports from s3://BUCKET/PREFIX/<run>/<attempt>/artifact/.",
-    ),
+def repository_options(*, required: bool) -> Decorator:
+    return options(
+        click.option(
+            "--repo",
+            "repository",
+            metavar="OWNER/NAME",
+            envvar="GITHUB_REPOSITORY",
+            show_envvar=True,
+            required=required,
+            callback=lambda _context, _option, name: name or "",
+            help="The repository on GitHub.",
+        ),
+        click.option(
+            "--api-url",
+            metavar="URL",
+            envvar="GITHUB_API_URL",
+            show_envvar=True,
+            default="https://api.github.com",
+            show_default=True,
+            help="For GitHub Enterprise Server, https://HOST/api/v3.",
+        ),
+    )
+
+
+def project_options(api_url_flag: str, *aliases: str, required: bool) -> Decorator:
+    return options(
+        click.option(
+            "--project",
+            *aliases,
+            metavar="PATH",
+            envvar="CI_PROJECT_ID",
+            show_envvar=True,
+            required=required,
+            help="The project on GitLab: GROUP/NAME, or its number.",
+        ),
+        click.option(
+            api_url_flag,
+            metavar="URL",
+            envvar="CI_API_V4_URL",
+            show_envvar=True,
+            default="https://gitlab.com/api/v4",
+            show_default=True,
+            help="For your own GitLab server, https://HOST/api/v4.",
+        ),
+    )
+
+
+bucket_option = click.option(
+    "--bucket",
+    metavar="URL",
+    default="",
+    help="Also fetch reports from s3://BUCKET/PREFIX/<run>/<attempt>/artifact/.",
 )
 filter_options = options(
     click.option(
@@ -115,15 +143,15 @@ def open_github(
     return GitHubWithBucket(*arguments, bucket)
 
 
-def _open_gitlab(
+def open_gitlab(
     settings: "Settings", project: str, api_url: str, source: str, branch: str
-) -> "Service":
+) -> "GitLab":
     from opboard.collect.gitlab import GitLab, connect
 
     return GitLab(connect(api_url, note), project, branch or settings.branch, source)
 
 
-def _open_s3(_config: "Settings", url: str) -> "Service":
+def _open_s3(_settings: "Settings", url: str) -> "Service":
     from opboard.collect.s3 import Bucket
 
     return Bucket(url)
@@ -134,7 +162,8 @@ _SERVICES: dict[str, tuple[Callable[..., "Service"], str, Decorator]] = {
         open_github,
         "From GitHub Actions, with the token in GITHUB_TOKEN or GH_TOKEN.",
         options(
-            repository_options,
+            repository_options(required=True),
+            bucket_option,
             click.option(
                 "--workflow", metavar="FILE", default="", help="Whose runs, such as tests.yml."
             ),
@@ -142,27 +171,10 @@ _SERVICES: dict[str, tuple[Callable[..., "Service"], str, Decorator]] = {
         ),
     ),
     "gitlab": (
-        _open_gitlab,
+        open_gitlab,
         "From GitLab CI, with the token in GITLAB_TOKEN.",
         options(
-            click.option(
-                "--project",
-                "--repo",
-                metavar="PATH",
-                envvar="CI_PROJECT_ID",
-                show_envvar=True,
-                required=True,
-                help="GROUP/NAME, or the project's number.",
-            ),
-            click.option(
-                "--api-url",
-                metavar="URL",
-                envvar="CI_API_V4_URL",
-                show_envvar=True,
-                default="https://gitlab.com/api/v4",
-                show_default=True,
-                help="For your own server, https://HOST/api/v4.",
-            ),
+            project_options("--api-url", "--repo", required=True),
             click.option("--source", default="", help="Only such pipelines, such as schedule."),
             _branch_option,
         ),
@@ -176,7 +188,7 @@ _SERVICES: dict[str, tuple[Callable[..., "Service"], str, Decorator]] = {
 
 
 def add_services(group: click.Group, own_options: Decorator, act: Callable[..., None]) -> None:
-    """A subcommand per service, which calls `act(service, choice, config, **others)`."""
+    """A subcommand per service, which calls `act(service, choice, settings, **others)`."""
     for name, (open_service, summary, service_options) in _SERVICES.items():
         command = options(service_options, _run_options, own_options)(_command(open_service, act))
         group.command(name, help=summary)(command)

@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from opboard.collect import names
+from opboard.collect import naming
 from opboard.collect.model import Artifact, CiJob
 
 LARGEST_REPORT = 2_000_000_000
 LARGEST_UNKNOWN = 100_000_000  # for an artifact whose name does not say what it holds
 
 # The jobs that publish the site can be part of the run that they publish.
-_OWN_JOBS = ("opboard", "opboard-deploy", "* / opboard", "* / opboard-deploy", "pages:deploy")
+_OWN_JOBS = (
+    "opboard",
+    "opboard-deploy",
+    "opboard-comment",
+    "* / opboard",
+    "* / opboard-deploy",
+    "pages:deploy",
+)
 
 
 @dataclass(frozen=True)
@@ -26,18 +33,15 @@ class Choice:
         return not _matches(job.name, self.ignored_jobs)
 
     def wants(self, artifact: Artifact) -> bool:
-        """Wheels, the Pages bundle and the like are not worth their download."""
+        """Whether the artifact may hold reports, and so is worth its download."""
         if self.artifacts:
             return _matches(artifact.name, self.artifacts)
-        words = set(names.words(artifact.name))
-        if artifact.declared_report or words & names.REPORT_WORDS:
-            return True
-        is_product = words & names.PRODUCT_WORDS and not names.says_test(artifact.name)
-        is_product = is_product or names.is_pytorch_extra(artifact)
-        return not is_product and artifact.size <= LARGEST_UNKNOWN
+        is_unknown = not naming.says_product(artifact) and artifact.size <= LARGEST_UNKNOWN
+        return naming.says_report(artifact) or is_unknown
 
 
 def publishes(job: CiJob) -> bool:
+    """Whether it is one of opboard's own jobs."""
     return _matches(job.name, _OWN_JOBS)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from opboard.collect.model import Artifact, BrokenError, CiJob, GoneError, Service
+from opboard.collect.model import Artifact, BrokenError, CiJob, GoneError, RefusedError, Service
 from opboard.progress import Progress
 
 T = TypeVar("T")
@@ -79,7 +79,7 @@ class Downloads:
             draft = target.with_suffix(".part")
             try:
                 self._service.download_log(job, draft)
-            except (GoneError, BrokenError):
+            except (GoneError, BrokenError, RefusedError):  # a log only adds detail
                 return None
             draft.replace(target)
         return target

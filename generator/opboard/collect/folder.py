@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from opboard.collect import names
+from opboard.collect import naming
 from opboard.collect.downloads import Loss, is_zip
 from opboard.collect.gather import Gathering, Upload, read_log
 from opboard.collect.job_log import cause_in
@@ -64,13 +64,16 @@ def _entries(gathering: Gathering) -> dict[str, tuple[Path, Origin]]:
         if isinstance(upload.file, Path) and not _awaits_retry(upload.job, gathering.uploads):
             name, origin = upload.artifact.name, upload.origin
             suffix = ".zip" if is_zip(upload.file) else extension(name).removesuffix(".zip")
-            stem = names.stem_for_report(upload.job, upload.artifact)
-            entry = names.entry_name(stem, origin.attempt, suffix, taken)
+            stem = naming.stem_for_report(upload.job, upload.artifact)
+            entry = naming.entry_name(stem, origin.attempt, suffix, taken)
             entries[entry] = upload.file, origin
     for job in gathering.without_report():
         if (log := gathering.logs.get(job)) and read_log(log).strip():
-            name = names.stem_for_log(job, gathering.examples)
-            entries[names.entry_name(name, job.attempt, ".log", taken)] = log, names.job_origin(job)
+            name = naming.stem_for_log(job, gathering.examples)
+            entries[naming.entry_name(name, job.attempt, ".log", taken)] = (
+                log,
+                naming.job_origin(job),
+            )
     return entries
 
 
@@ -88,7 +91,7 @@ def _outcomes(gathering: Gathering) -> tuple[list[Job], list[Problem]]:
             found += _endings(job, cause, lost=job in lost)
         if job.outcome == "is unfinished" or _awaits_retry(job, uploads[job]):
             # Filed under the attempt before, these give way once a later collection gets the job.
-            earlier = replace(names.job_origin(job), attempt=job.attempt - 1)
+            earlier = replace(naming.job_origin(job), attempt=job.attempt - 1)
             problems += [replace(problem, origin=earlier) for problem in found]
         else:
             problems += found
@@ -117,19 +120,19 @@ def _endings(job: CiJob, cause: str, *, lost: bool) -> Iterator[Problem]:
             reason=job.outcome,
             source=job.name,
             detail=cause,
-            origin=names.job_origin(job),
+            origin=naming.job_origin(job),
         )
 
 
 def _as_job(job: CiJob, cause: str, *, lost: bool) -> Job:
-    told = Job(name=job.name, status="passed", attempt=job.attempt, url=job.url)
+    passed = Job(name=job.name, status="passed", attempt=job.attempt, url=job.url)
     if job.outcome == "passed":
-        return told
+        return passed
     if job.outcome == "was skipped":
-        return replace(told, status="skipped")
+        return replace(passed, status="skipped")
     status = "failed" if job.outcome == "failed" and not lost else "error"
     ending = "" if job.outcome == "failed" else f"The job {job.outcome}."
-    return replace(told, status=status, message=cause or ending)
+    return replace(passed, status=status, message=cause or ending)
 
 
 def _unfinished(run: RunInfo, origins: dict[str, Origin]) -> Manifest:

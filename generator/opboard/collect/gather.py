@@ -1,13 +1,13 @@
 """Fetch one run's files, and work out which job each belongs to and which jobs have none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opboard.collect import names, pairing
+from opboard.collect import naming, pairing
 from opboard.collect.choice import LARGEST_REPORT, Choice
 from opboard.collect.downloads import EXPIRED, Downloads, Loss
-from opboard.collect.job_log import found_no_report
+from opboard.collect.job_log import found_no_report, uploads_in
 from opboard.collect.model import WHOLE_RUN, Artifact, CiJob
 from opboard.names import stem
 from opboard.records import Facts, Origin
@@ -28,21 +28,21 @@ class Upload:
 
     @property
     def is_report(self) -> bool:
-        """Or must be taken for one, as nobody can look inside."""
+        """Whether it holds results, or could not be had and so may."""
         return self.has_results or isinstance(self.file, Loss)
 
     @property
     def origin(self) -> Origin:
         if self.job:
-            return names.job_origin(self.job, self.artifact.name)
-        attempt = names.stated_attempt(self.artifact)
+            return naming.job_origin(self.job, self.artifact.name)
+        attempt = naming.stated_attempt(self.artifact)
         attempt = attempt or pairing.attempt_at(self.artifact, self.jobs)
-        return names.artifact_origin(self.artifact, attempt)
+        return naming.artifact_origin(self.artifact, attempt)
 
 
 @dataclass
 class Gathering:
-    """The part of a run that history lacks."""
+    """The jobs and uploads of a run that the history lacks."""
 
     jobs: list[CiJob]
     uploads: list[Upload]
@@ -58,53 +58,89 @@ class Gathering:
     def without_report(self) -> list[CiJob]:
         """The jobs that should have left one: a build that succeeded is not among them."""
         reported = {upload.job for upload in self.uploads if upload.is_report and upload.job}
-        families = self.test_families | {names.family(job.name) for job in reported}
+        families = self._families_with(reported)
         return [
             job
             for job in self.jobs
             if job not in reported
+            and not _is_benchmark(job)
             and job.outcome not in {"was skipped", "is unfinished"}
             and (
-                names.family(job.name) in families
+                naming.family(job.name) in families
                 or self._failed_at_work(job)
                 or self._missed_its_report(job)
             )
         ]
 
+    def _families_with(self, jobs: Iterable[CiJob]) -> set[str]:
+        return self.test_families | {naming.family(job.name) for job in jobs}
+
     def _failed_at_work(self, job: CiJob) -> bool:
         return job.outcome != "passed" and job not in self.chores
 
     def _missed_its_report(self, job: CiJob) -> bool:
-        return names.says_test(job.name) and found_no_report(read_log(self.logs.get(job)))
+        return naming.says_test(job.name) and found_no_report(read_log(self.logs.get(job)))
 
-    def fetch(
-        self, downloads: Downloads, choice: Choice, holds_results: Callable[[Path], bool]
-    ) -> None:
+    def fetch_artifacts(self, downloads: Downloads, holds_results: Callable[[Path], bool]) -> None:
+        """Download the uploads that are still to be fetched, and look for results in them."""
         for upload in self.uploads:
             if upload.artifact.size > LARGEST_REPORT:
                 upload.file = Loss("lost-artifact", "size", f"{LARGEST_REPORT // 10**9} GB")
-        files = downloads.artifacts([one.artifact for one in self.uploads if not one.file])
-        for upload in self.uploads:
-            upload.file = upload.file or files[upload.artifact]
+        wanted = [upload for upload in self.uploads if not upload.file]
+        files = downloads.artifacts([upload.artifact for upload in wanted])
+        for upload in wanted:
+            upload.file = files[upload.artifact]
             upload.has_results = isinstance(upload.file, Path) and holds_results(upload.file)
-        self.uploads = [one for one in self.uploads if one.artifact.listed or one.file != EXPIRED]
+        self.uploads = [
+            upload
+            for upload in self.uploads
+            if upload.artifact.listed or upload.file != EXPIRED
+            if upload.has_results or not naming.is_benchmark(upload.origin)
+        ]
+
+    def pair_with_jobs(self, downloads: Downloads, choice: Choice) -> None:
+        """Settle which job made each upload, and drop the uploads that do not matter."""
         self._read_logs(downloads)
         for upload in self.uploads:
             if not upload.job and upload.is_report:
                 upload.jobs = pairing.named_in(upload.artifact, upload.jobs) or upload.jobs
-        self.uploads = [one for one in self.uploads if not one.job or choice.counts(one.job)]
+        self.uploads = [
+            upload
+            for upload in self.uploads
+            if not upload.job or choice.counts(upload.job)
+            if choice.artifacts or not self._is_harmless_loss(upload)
+        ]
+
+    def _is_harmless_loss(self, upload: Upload) -> bool:
+        """Whether it could not be had, but its name and its job show that it was no report."""
+        artifact = upload.artifact
+        if not isinstance(upload.file, Loss) or naming.says_report(artifact):
+            return False
+        reports = [one for one in self.uploads if one.has_results]
+        kinds = {naming.family(stem(one.artifact.name)) for one in reports}
+        if naming.family(stem(artifact.name)) in kinds or naming.says_test(artifact.name):
+            return False
+        reported = {one.job for one in reports if one.job}
+        families = self._families_with(reported)
+        return bool(upload.jobs) and all(
+            naming.family(job.name) not in families
+            and (naming.says_no_tests(job.name) or naming.says_product(artifact))
+            for job in upload.jobs
+            if job not in reported
+        )
 
     def _read_logs(self, downloads: Downloads) -> None:
-        """A log names what its job uploaded, which may leave another job without a report."""
+        """Read logs until none is in doubt: giving an upload to one job can rob another of it."""
         by_id = {upload.artifact.id: upload for upload in self.uploads}
         while wanted := [job for job in self._in_doubt() if job not in self.logs]:
             for job, log in downloads.logs(wanted).items():
                 self.logs[job] = log
-                for artifact_id in pairing.uploads_in(read_log(log)):
+                for artifact_id in uploads_in(read_log(log)):
                     if artifact_id in by_id:
                         by_id[artifact_id].jobs = [job]
 
     def _in_doubt(self) -> list[CiJob]:
+        """The jobs whose logs may show what they uploaded, or why they ended."""
         doubted = set(self.without_report())
         settled = {upload.job for upload in self.uploads if upload.is_report}
         for upload in self.uploads:
@@ -113,7 +149,7 @@ class Gathering:
         doubted.update(
             job
             for job in self.jobs
-            if job.outcome == "passed" and names.says_test(job.name) and job not in settled
+            if job.outcome == "passed" and naming.says_test(job.name) and job not in settled
         )
         # A step's name does not tell one cause from another, but each log costs a request.
         failed = [job for job in self.jobs if job.outcome == "failed"]
@@ -123,6 +159,7 @@ class Gathering:
             job
             for job in self.jobs
             if job.outcome in cut_short or (job in doubted and job.outcome != "is unfinished")
+            if job.outcome != "passed" or not _is_benchmark(job)
         ]
 
 
@@ -141,6 +178,7 @@ def plan(
     stored: Sequence[Facts],
     test_families: set[str],
 ) -> Gathering:
+    """What is left to fetch of a run whose `stored` parts the history has."""
     known = _executions(stored)
     paths = "\n".join(source.path for facts in stored for source in facts.sources)
 
@@ -151,7 +189,7 @@ def plan(
         if upload.jobs:
             # What an unfinished job has uploaded so far is fetched along with the rest.
             return any(is_new(job) and job.outcome != "is unfinished" for job in upload.jobs)
-        if names.pytorch_job_id(upload.artifact):  # only that id tells two builds apart
+        if naming.pytorch_job_id(upload.artifact):  # only that id tells two builds apart
             return stem(upload.artifact.name) not in paths
         return (upload.origin.job, upload.origin.attempt) not in known
 
@@ -162,33 +200,39 @@ def plan(
     uploads = [Upload(artifact, uploaders.possible(artifact)) for artifact in artifacts]
     uploads = _worth_fetching(uploads, choice, test_families)
     # A job that was skipped may have been waiting for the chore.
-    held_up = any(choice.counts(job) and not names.says_chore(job.name) for job in skipped.values())
-    chores = {job for job in started if names.says_chore(job.name)}
+    held_up = any(
+        choice.counts(job) and not naming.says_chore(job.name) for job in skipped.values()
+    )
+    chores = {job for job in started if naming.says_chore(job.name)}
     chores |= {job for job in started if job.name == WHOLE_RUN and uploads}
     return Gathering(
         jobs=[job for job in (*skipped.values(), *started) if is_new(job)],
         uploads=[upload for upload in uploads if is_wanted(upload)],
         examples=[(upload.job, upload.artifact) for upload in uploads if upload.job],
         test_families=test_families,
-        chores=set() if held_up else chores,
+        chores=(set() if held_up else chores) | set(filter(_is_benchmark, started)),
     )
 
 
 def _worth_fetching(uploads: list[Upload], choice: Choice, families: set[str]) -> list[Upload]:
-    """Whatever its name and size, a test job's only upload may be its report."""
+    """The uploads that may be reports. A test job's only one may, whatever its name and size."""
     wanted = [upload for upload in uploads if choice.wants(upload.artifact)]
     if choice.artifacts:
         return wanted
     served = {job for upload in wanted for job in upload.jobs}
-    families = families | {names.family(upload.job.name) for upload in wanted if upload.job}
+    families = families | {naming.family(upload.job.name) for upload in wanted if upload.job}
     return wanted + [
         upload
         for upload in uploads
         if (job := upload.job)
         and job not in served
-        and not names.is_pytorch_extra(upload.artifact)
-        and (names.says_test(job.name) or names.family(job.name) in families)
+        and not naming.is_pytorch_extra(upload.artifact)
+        and (naming.says_test(job.name) or naming.family(job.name) in families)
     ]
+
+
+def _is_benchmark(job: CiJob) -> bool:
+    return naming.is_benchmark(naming.job_origin(job))
 
 
 def _executions(stored: Sequence[Facts]) -> set[tuple[str, int]]:

@@ -1,20 +1,30 @@
-"""GitHub Actions, through the REST API."""
+"""GitHub Actions and pull requests, through the REST API."""
 
 import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path, PurePath
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
 from urllib.parse import quote
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from opboard.collect.http import Api, RefusedError
-from opboard.collect.model import Artifact, CiJob, CiRun, GoneError, Outcome
+from opboard.collect import github_shapes as shapes
+from opboard.collect.http import Api, Params
+from opboard.collect.model import (
+    Artifact,
+    CiJob,
+    CiRun,
+    Comment,
+    GoneError,
+    Outcome,
+    PullRequest,
+    RefusedError,
+)
 from opboard.errors import SettingsError
-from opboard.records import RunInfo
+from opboard.records import RunInfo, series_name
 
 OUTCOMES: dict[str | None, Outcome] = {
     "success": "passed",
@@ -25,77 +35,6 @@ OUTCOMES: dict[str | None, Outcome] = {
     None: "is unfinished",
 }
 UNKNOWN_PULL_REQUEST = "unknown"
-
-
-class _Repository(Struct):
-    full_name: str = ""
-    default_branch: str = ""
-
-
-class _Ref(Struct):
-    ref: str = ""
-    sha: str = ""
-    repo: _Repository | None = None
-
-
-class PullRequest(Struct):
-    number: int
-    head: _Ref
-    base: _Ref
-
-
-class _Run(Struct):
-    id: int
-    head_sha: str = ""
-    head_branch: str | None = None
-    head_repository: _Repository | None = None
-    event: str = ""
-    conclusion: str | None = None
-    run_attempt: int = 1
-    created_at: datetime | None = None
-    html_url: str = ""
-
-    @property
-    def tests_a_proposal(self) -> bool:
-        return self.event.startswith("pull_request")
-
-
-class _Step(Struct):
-    name: str
-    conclusion: str | None = None
-
-
-class _Job(Struct):
-    id: int
-    name: str
-    conclusion: str | None = None
-    run_attempt: int = 0  # the API may leave it out
-    started_at: datetime | None = None
-    completed_at: datetime | None = None
-    html_url: str | None = None
-    runner_name: str | None = None
-    steps: list[_Step] = []
-
-
-class _Artifact(Struct):
-    id: int
-    name: str
-    size_in_bytes: int = 0
-    expired: bool = False
-    created_at: datetime | None = None
-    digest: str | None = None
-
-
-class _Runs(Struct):
-    workflow_runs: list[_Run]
-
-
-class _Jobs(Struct):
-    jobs: list[_Job]
-
-
-class _Artifacts(Struct):
-    artifacts: list[_Artifact]
 
 
 def connect(url: str, note: Callable[[str], None]) -> Api:
@@ -116,34 +55,51 @@ class GitHub:
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", self.repository):
             raise SettingsError(f"A repository is written OWNER/NAME, not {self.repository!r}.")
         self.root = f"repos/{self.repository}"
+        self._workflow_names: dict[int, str] = {}
+
+    @cached_property
+    def default_branch(self) -> str:
+        return self.api.get(self.root, shapes.Repository).default_branch
 
     def run(self, run_id: str) -> CiRun:
-        run = self._run(run_id)
-        if not run.tests_a_proposal:
-            return _as_run(run)
+        run = self.workflow_run(run_id)
+        if not run.is_for_pull_request:
+            return self._as_run(run)
         try:
-            pulls = self._pull_requests(run, "all")
+            pulls = self._pulls_tested_by(run, "all")
         except RefusedError:
             pulls = []
-        return _as_run(run, str(pulls[0].number) if pulls else UNKNOWN_PULL_REQUEST)
+        if pulls and pulls[0].head.sha != run.commit:  # the run names only the base's commit
+            run = replace(run, head_commit=None, head_sha="")
+        return self._as_run(run, str(pulls[0].number) if pulls else UNKNOWN_PULL_REQUEST)
 
     def finished_runs(self) -> Iterator[CiRun]:
+        """The run that started this job, if the site follows it, and then the newest first."""
         if not self.workflow:
             raise SettingsError("Name a run with --run, or a workflow's file with --workflow.")
-        branch = self.branch or self.api.get(self.root, _Repository).default_branch
-        workflow = quote(PurePath(self.workflow).name, safe="")
-        path = f"{self.root}/actions/workflows/{workflow}/runs"
-        for page in self.api.pages(path, _Runs, {"branch": branch, "status": "completed"}):
-            for run in page.workflow_runs:
-                # The filter also lets through a fork's branch of the same name.
-                if not run.tests_a_proposal and run.conclusion not in {None, "skipped"}:
-                    yield _as_run(run)
+        file, branch = shapes.workflow_file(self.workflow), self.branch or self.default_branch
+        # A filtered list comes from a search index, which can lag.
+        newest = next(self._run_pages(file, {}))
+        older = chain.from_iterable(
+            self._run_pages(file, {"branch": branch, "status": "completed"})
+        )
+        trigger = shapes.read_event().workflow_run
+        is_ours = trigger and trigger.workflow_file in {file, ""}
+        seen = set()
+        for run in chain([trigger] if trigger and is_ours else [], newest, older):
+            # A fork's branch can have the same name.
+            is_followed = run.head_branch == branch and not run.is_for_pull_request
+            if is_followed and run.conclusion not in {None, "skipped"} and run.id not in seen:
+                seen.add(run.id)
+                # An event can be old, if this job waited or is itself a re-run.
+                yield self.run(str(run.id)) if run is trigger else self._as_run(run)
 
     def jobs(self, run: CiRun) -> list[CiJob]:
-        listed = [job for job in self._every_attempt(run) if not _is_this_job(job, run)]
         first_attempts: dict[object, int] = {}
         jobs = []
-        for job in sorted(listed, key=lambda job: (job.run_attempt, job.id)):
+        for job in sorted(self._every_attempt(run), key=lambda job: (job.run_attempt, job.id)):
+            if job.is_check_run or _is_this_job(job, run):
+                continue
             # A partial re-run may list the jobs that it kept once more, with their old times.
             # With no times, only a job that passed is taken to have been kept.
             start = job.started_at or job.conclusion == "success" or job.id
@@ -157,15 +113,18 @@ class GitHub:
             Artifact(
                 id=str(artifact.id),
                 name=artifact.name,
-                url=f"{self.root}/actions/artifacts/{artifact.id}/zip",
+                url=self.artifact_url(artifact),
                 size=artifact.size_in_bytes,
                 sha256=(artifact.digest or "").partition("sha256:")[2],
                 expired=artifact.expired,
                 created=artifact.created_at,
             )
-            for page in self.api.pages(f"{self._path(run.info.id)}/artifacts", _Artifacts)
+            for page in self.api.pages(f"{self._path(run.info.id)}/artifacts", shapes.Artifacts)
             for artifact in page.artifacts
         ]
+
+    def artifact_url(self, artifact: shapes.Artifact) -> str:
+        return f"{self.root}/actions/artifacts/{artifact.id}/zip"
 
     def download(self, artifact: Artifact, target: Path) -> None:
         self.api.download(artifact.url, target)
@@ -176,68 +135,126 @@ class GitHub:
     def affords(self, requests: int) -> bool:
         return self.api.affords(requests)
 
-    def open_pull_requests(self, run_id: str) -> list[PullRequest]:
-        """Those whose head is still the commit that the run tested, on GitHub's word alone."""
-        run = self._run(run_id)
-        return self._pull_requests(run, "open") if run.tests_a_proposal else []
+    def workflow_run(self, run_id: str) -> shapes.Run:
+        try:
+            return self.api.get(self._path(run_id), shapes.Run)
+        except GoneError:
+            raise GoneError(
+                f"{self.repository} has no run {run_id} that the token in GITHUB_TOKEN can see."
+            ) from None
 
-    def _every_attempt(self, run: CiRun) -> list[_Job]:
+    def run_at_hand(self) -> str:
+        run = shapes.read_event().workflow_run
+        return str(run.id) if run else ""
+
+    def pull_request(self, number: int) -> PullRequest:
+        return _as_pull_request(self.api.get(f"{self.root}/pulls/{number}", shapes.Pull))
+
+    def open_pull_requests(self, run_id: str) -> list[PullRequest]:
+        if pull := shapes.read_event().pull_request:
+            return [_as_pull_request(pull, may_be_read_only=pull.head.repo != pull.base.repo)]
+        run = self.workflow_run(run_id) if run_id else None
+        pulls = self._pulls_tested_by(run, "open") if run and run.is_for_pull_request else []
+        return list(map(_as_pull_request, pulls))
+
+    def own_comment(self, number: int, marker: str) -> Comment | None:
+        pages = self.api.pages(f"{self.root}/issues/{number}/comments", list[shapes.Comment])
+        for comment in chain.from_iterable(pages):
+            body, author = comment.body or "", comment.user.login if comment.user else ""
+            if body.startswith(marker) and self._is_us(author):
+                return Comment(comment.id, body)
+        return None
+
+    def save_comment(self, number: int, body: str, replacing: Comment | None) -> None:
+        if replacing:
+            self.api.write("PATCH", f"{self.root}/issues/comments/{replacing.id}", {"body": body})
+        else:
+            self.api.write("POST", f"{self.root}/issues/{number}/comments", {"body": body})
+
+    def _is_us(self, author: str) -> bool:
+        return author == self._login if self._login else author.endswith("[bot]")
+
+    @cached_property
+    def _login(self) -> str:
+        try:
+            return self.api.get("user", shapes.User).login
+        except (RefusedError, GoneError):  # a workflow's or an app's token has no user
+            return ""
+
+    def _run_pages(self, workflow: str, params: Params) -> Iterator[list[shapes.Run]]:
+        path = f"{self.root}/actions/workflows/{quote(workflow, safe='')}/runs"
+        return (page.workflow_runs for page in self.api.pages(path, shapes.Runs, params))
+
+    def _every_attempt(self, run: CiRun) -> list[shapes.Job]:
         path, attempts = self._path(run.info.id), run.attempts or 1
-        pages = self.api.pages(f"{path}/jobs", _Jobs, {"filter": "all"})
+        pages = self.api.pages(f"{path}/jobs", shapes.Jobs, {"filter": "all"})
         jobs = [job for page in pages for job in page.jobs]
         if attempts == 1 or all(job.run_attempt for job in jobs):
             return [replace(job, run_attempt=job.run_attempt or 1) for job in jobs]
         return [
             replace(job, run_attempt=attempt)
             for attempt in range(1, attempts + 1)
-            for page in self.api.pages(f"{path}/attempts/{attempt}/jobs", _Jobs)
+            for page in self.api.pages(f"{path}/attempts/{attempt}/jobs", shapes.Jobs)
             for job in page.jobs
         ]
 
-    def _pull_requests(self, run: _Run, state: str) -> list[PullRequest]:
-        # A run's own list of pull requests is empty for forks.
+    def _pulls_tested_by(self, run: shapes.Run, state: str) -> list[shapes.Pull]:
+        """The pull requests whose head the run tested. A run's own list is empty for forks."""
         if not run.head_repository:
             return []
         source = run.head_repository.full_name
         params = {"state": state, "head": f"{source.partition('/')[0]}:{run.head_branch}"}
+        pages = self.api.pages(f"{self.root}/pulls", list[shapes.Pull], params)
         return [
             pull
-            for page in self.api.pages(f"{self.root}/pulls", list[PullRequest], params)
-            for pull in page
-            if pull.head.repo
-            and (pull.head.repo.full_name, pull.head.sha) == (source, run.head_sha)
+            for pull in chain.from_iterable(pages)
+            if pull.head.repo and pull.head.repo.full_name == source
+            if pull.head.sha == run.commit or self._is_latest_without_commit(run)
         ]
 
-    def _run(self, run_id: str) -> _Run:
-        try:
-            return self.api.get(self._path(run_id), _Run)
-        except GoneError:
-            raise GoneError(
-                f"{self.repository} has no run {run_id} that the token in GITHUB_TOKEN can see."
-            ) from None
+    def _is_latest_without_commit(self, run: shapes.Run) -> bool:
+        """Whether the run may name only the base's commit, and is its branch's newest."""
+        if run.event != "pull_request_target" or run.commit != run.head_sha:
+            return False
+        params = {"event": run.event, "branch": run.head_branch or ""}
+        others = next(self._run_pages(run.workflow_file, params)) if run.path else []
+        return not any(
+            other.id > run.id and other.head_repository == run.head_repository for other in others
+        )
+
+    def _as_run(self, run: shapes.Run, pull_request: str = "") -> CiRun:
+        info = RunInfo(
+            id=str(run.id),
+            time=run.created_at,
+            commit=run.commit,
+            branch=run.head_branch or "",
+            url=run.html_url,
+            pull_request=pull_request,
+            series=series_name(self._workflow_name(run), run.event),
+        )
+        return CiRun(info, run.run_attempt, OUTCOMES.get(run.conclusion, "failed"))
+
+    def _workflow_name(self, run: shapes.Run) -> str:
+        if not run.workflow_id:
+            return run.name or ""
+        if run.workflow_id not in self._workflow_names:
+            path = f"{self.root}/actions/workflows/{run.workflow_id}"
+            try:
+                self._workflow_names[run.workflow_id] = self.api.get(path, shapes.Workflow).name
+            except GoneError:  # it has been deleted
+                return run.name or ""
+        return self._workflow_names[run.workflow_id]
 
     def _path(self, run_id: str) -> str:
         return f"{self.root}/actions/runs/{quote(run_id, safe='')}"
 
 
-def _is_this_job(job: _Job, run: CiRun) -> bool:
+def _is_this_job(job: shapes.Job, run: CiRun) -> bool:
     here = (os.environ.get("GITHUB_RUN_ID"), os.environ.get("RUNNER_NAME"))
     return job.conclusion is None and here == (run.info.id, job.runner_name)
 
 
-def _as_run(run: _Run, pull_request: str = "") -> CiRun:
-    info = RunInfo(
-        id=str(run.id),
-        time=run.created_at,
-        commit=run.head_sha,
-        branch=run.head_branch or "",
-        url=run.html_url,
-        pull_request=pull_request,
-    )
-    return CiRun(info, run.run_attempt, OUTCOMES.get(run.conclusion, "failed"))
-
-
-def _as_job(job: _Job) -> CiJob:
+def _as_job(job: shapes.Job) -> CiJob:
     failed = [step.name for step in job.steps if step.conclusion == "failure"]
     return CiJob(
         id=str(job.id),
@@ -249,3 +266,7 @@ def _as_job(job: _Job) -> CiJob:
         started=job.started_at,
         finished=job.completed_at,
     )
+
+
+def _as_pull_request(pull: shapes.Pull, *, may_be_read_only: bool = False) -> PullRequest:
+    return PullRequest(pull.number, pull.base.ref, pull.base.sha, may_be_read_only)

@@ -1,6 +1,7 @@
-"""GitLab CI, through the REST API."""
+"""GitLab CI and merge requests, through the REST API."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,8 +14,8 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from opboard.collect.http import Api
-from opboard.collect.model import Artifact, CiJob, CiRun, GoneError, Outcome
-from opboard.records import RunInfo
+from opboard.collect.model import Artifact, CiJob, CiRun, Comment, GoneError, Outcome, PullRequest
+from opboard.records import RunInfo, series_name
 
 OUTCOMES: dict[str, Outcome] = {
     "success": "passed",
@@ -23,7 +24,9 @@ OUTCOMES: dict[str, Outcome] = {
     "skipped": "was skipped",
     "manual": "was skipped",
 }
-TIMEOUTS = {"job_execution_timeout", "stuck_or_timeout_failure"}
+# Reasons for a failure in which the job was stopped, and did not end by itself.
+_TIMED_OUT = re.compile("timeout|stuck|no_updates")
+_INTERRUPTED = {"runner_system_failure", "runner_interrupted"}
 
 
 class _Project(Struct):
@@ -36,6 +39,7 @@ class _Pipeline(Struct):
     status: str = ""
     sha: str = ""
     ref: str = ""
+    source: str = ""
     web_url: str = ""
     created_at: datetime | None = None
 
@@ -49,12 +53,37 @@ class _Job(Struct):
     id: int
     name: str
     status: str
+    stage: str = ""
     web_url: str = ""
     failure_reason: str | None = None
     artifacts: list[_File] | None = None
     artifacts_file: _File | None = None
     artifacts_expire_at: datetime | None = None
     downstream_pipeline: _Pipeline | None = None  # on a trigger job
+
+
+class _DiffRefs(Struct):
+    start_sha: str | None = None  # the target branch's commit
+
+
+class _MergeRequest(Struct):
+    iid: int
+    state: str = "opened"
+    sha: str | None = None
+    target_branch: str = ""
+    source_project_id: int | None = None
+    diff_refs: _DiffRefs | None = None
+    head_pipeline: _Pipeline | None = None
+
+
+class _User(Struct):
+    id: int
+
+
+class _Note(Struct):
+    id: int
+    body: str
+    author: _User
 
 
 def connect(url: str, note: Callable[[str], None]) -> Api:
@@ -76,7 +105,7 @@ class GitLab:
         self.root = f"projects/{quote(self.project, safe='')}"
 
     def run(self, run_id: str) -> CiRun:
-        return _as_run(self.api.get(f"{self.root}/pipelines/{run_id}", _Pipeline))
+        return _as_run(self._pipeline(run_id))
 
     def finished_runs(self) -> Iterator[CiRun]:
         params = {"ref": self.branch or self.api.get(self.root, _Project).default_branch}
@@ -91,14 +120,13 @@ class GitLab:
         jobs = []
         for job in self._jobs(run):
             attempts[job.name] += 1
-            outcome = OUTCOMES.get(job.status, "is unfinished")
             reason = (job.failure_reason or "").replace("_", " ")
             jobs.append(
                 CiJob(
                     id=str(job.id),
                     name=job.name,
                     attempt=attempts[job.name],
-                    outcome="timed out" if job.failure_reason in TIMEOUTS else outcome,
+                    outcome=_outcome(job),
                     url=job.web_url,
                     reason=reason and f"GitLab gives the reason “{reason}”.",
                 )
@@ -139,6 +167,52 @@ class GitLab:
     def affords(self, requests: int) -> bool:
         return self.api.affords(requests)
 
+    def run_at_hand(self) -> str:
+        return os.environ.get("CI_PIPELINE_ID", "")
+
+    def pull_request(self, number: int) -> PullRequest:
+        return _as_pull_request(self._merge_request(number))
+
+    def open_pull_requests(self, run_id: str) -> list[PullRequest]:
+        if not run_id:
+            return []
+        pipeline = self._pipeline(run_id)
+        if number := _merge_request_of(pipeline):
+            requests = [self._merge_request(int(number))]
+        else:
+            params = {"state": "opened", "source_branch": pipeline.ref}
+            pages = self.api.pages(f"{self.root}/merge_requests", list[_MergeRequest], params)
+            listed = chain.from_iterable(pages)
+            requests = [one for one in listed if one.source_project_id == pipeline.project_id]
+        return [
+            _as_pull_request(request)
+            for request in requests
+            if request.state == "opened" and _is_current(pipeline, request)
+        ]
+
+    def own_comment(self, number: int, marker: str) -> Comment | None:
+        us = self.api.get("user", _User)
+        pages = self.api.pages(f"{self.root}/merge_requests/{number}/notes", list[_Note])
+        for note in chain.from_iterable(pages):
+            if note.body.startswith(marker) and note.author == us:
+                return Comment(note.id, note.body)
+        return None
+
+    def save_comment(self, number: int, body: str, replacing: Comment | None) -> None:
+        path = f"{self.root}/merge_requests/{number}/notes"
+        # A line that starts with a slash can be a quick action, such as /merge.
+        note = {"body": re.sub(r"(?m)^/", " /", body)}
+        if replacing:
+            self.api.write("PUT", f"{path}/{replacing.id}", note)
+        else:
+            self.api.write("POST", path, note)
+
+    def _pipeline(self, pipeline_id: str) -> _Pipeline:
+        return self.api.get(f"{self.root}/pipelines/{quote(pipeline_id, safe='')}", _Pipeline)
+
+    def _merge_request(self, number: int) -> _MergeRequest:
+        return self.api.get(f"{self.root}/merge_requests/{number}", _MergeRequest)
+
     def _jobs(self, run: CiRun) -> list[_Job]:
         if run.info.id not in self._listed:
             jobs = self._jobs_of(run.info.id, "")
@@ -150,12 +224,14 @@ class GitLab:
         for page in self.api.pages(f"{path}/jobs", list[_Job], {"include_retried": "true"}):
             for job in page:
                 job.name = prefix + job.name
-                if str(job.id) != os.environ.get("CI_JOB_ID"):
+                # A last job that has not begun, such as `pages`, may be waiting for this one.
+                is_waiting = (job.stage, job.status) == (".post", "created")
+                if str(job.id) != os.environ.get("CI_JOB_ID") and not is_waiting:
                     yield job
         triggers: list[_Job] = []
         with suppress(GoneError):  # the pipeline is there, so this server lists no trigger jobs
             triggers += chain.from_iterable(self.api.pages(f"{path}/bridges", list[_Job]))
-        project_id = self.api.get(path, _Pipeline).project_id if triggers else None
+        project_id = self._pipeline(pipeline_id).project_id if triggers else None
         for trigger in triggers:
             trigger.name = prefix + trigger.name
             child = trigger.downstream_pipeline
@@ -165,14 +241,39 @@ class GitLab:
                 yield trigger
 
 
+def _outcome(job: _Job) -> Outcome:
+    if _TIMED_OUT.search(job.failure_reason or ""):
+        return "timed out"
+    if job.failure_reason in _INTERRUPTED:
+        return "was cancelled"
+    return OUTCOMES.get(job.status, "is unfinished")
+
+
+def _merge_request_of(pipeline: _Pipeline) -> str:
+    """The number in a merge request pipeline's ref; empty for other pipelines."""
+    match = re.match(r"refs/merge-requests/(\d+)/", pipeline.ref)
+    return match[1] if match else ""
+
+
+def _is_current(pipeline: _Pipeline, request: _MergeRequest) -> bool:
+    """Whether it tested the request's head. A merged results pipeline has a commit of its own."""
+    latest = request.head_pipeline
+    return pipeline.sha == request.sha or (latest is not None and latest.id == pipeline.id)
+
+
+def _as_pull_request(request: _MergeRequest) -> PullRequest:
+    base_commit = request.diff_refs and request.diff_refs.start_sha
+    return PullRequest(request.iid, request.target_branch, base_commit or "")
+
+
 def _as_run(pipeline: _Pipeline) -> CiRun:
-    request = pipeline.ref.startswith("refs/merge-requests/")
     info = RunInfo(
         id=str(pipeline.id),
         time=pipeline.created_at and pipeline.created_at.astimezone(UTC),
         commit=pipeline.sha,
         branch=pipeline.ref,
         url=pipeline.web_url,
-        pull_request=pipeline.ref.split("/")[2] if request else "",
+        pull_request=_merge_request_of(pipeline),
+        series=series_name("pipeline", pipeline.source),
     )
     return CiRun(info, outcome=OUTCOMES.get(pipeline.status, "is unfinished"))

@@ -11,19 +11,21 @@ from typing import TypeVar
 import httpx
 import msgspec
 
-from opboard.collect.model import BrokenError, GoneError
+from opboard.collect.model import BrokenError, GoneError, RefusedError
 from opboard.errors import ServiceError, SettingsError
 
 T = TypeVar("T")
 Params = Mapping[str, str | int]
+Body = Mapping[str, object]
 
 TRIES = 5
 PER_MINUTE = 850  # GitHub allows 900 reads a minute
 LONGEST_WAIT = 3700  # an hourly limit resets within this many seconds
+RESERVE = 50  # requests kept back for deploying the site and for comments
 
 
-class RefusedError(ServiceError):
-    """The token is missing, or may not do this."""
+class _Failure(msgspec.Struct):
+    message: str
 
 
 class _TryAgainError(Exception):
@@ -44,7 +46,7 @@ class Pace:
         self._resume = 0.0
 
     def pause(self, seconds: float) -> bool:
-        """False if another thread has just done so."""
+        """Pause all requests, and return whether they were not paused already."""
         now, before = self.clock(), self._resume
         self._resume = max(before, now + seconds)
         return before <= now
@@ -78,7 +80,7 @@ class Api:
             raise SettingsError("The API's address must start with https:// or http://.")
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
             raise SettingsError("The token holds characters that no token has.")
-        self._headers, self._note, self._pace = headers, note, pace or Pace()
+        self._headers, self._note, self.pace = headers, note, pace or Pace()
         self._client = httpx.Client(
             transport=transport,
             timeout=60,
@@ -88,7 +90,8 @@ class Api:
         self._remaining: int | None = None
 
     def affords(self, requests: int) -> bool:
-        return self._remaining is None or requests <= self._remaining
+        """Whether so many requests fit in what is left of the hourly limit."""
+        return self._remaining is None or requests + RESERVE <= self._remaining
 
     def get(self, path: str, shape: type[T]) -> T:
         return self._exchange("GET", self._url.join(path), lambda reply: _decode(reply, shape))
@@ -103,8 +106,16 @@ class Api:
             )
             yield page
 
-    def write(self, method: str, path: str, body: Mapping[str, str]) -> None:
+    def read(self, path: str) -> bytes:
+        return self._exchange("GET", self._url.join(path), httpx.Response.read)
+
+    def write(self, method: str, path: str, body: Body) -> None:
         self._exchange(method, self._url.join(path), httpx.Response.read, body)
+
+    def create(self, path: str, body: Body, shape: type[T]) -> T:
+        """The reply to a POST."""
+        url = self._url.join(path)
+        return self._exchange("POST", url, lambda reply: _decode(reply, shape), body)
 
     def download(self, path: str, target: Path) -> None:
         def save(reply: httpx.Response) -> None:
@@ -118,14 +129,14 @@ class Api:
         method: str,
         url: httpx.URL,
         use: Callable[[httpx.Response], T],
-        body: Mapping[str, str] | None = None,
+        body: Body | None = None,
     ) -> T:
-        """Each try starts again at the API, because the links that it hands out soon expire."""
+        """What `use` makes of the reply. Each try starts at the API, as its links soon expire."""
         for tried in range(TRIES):
             try:
                 # A redirect can turn a write into a read, which would look like success.
                 with self._client.stream(
-                    method, url, json=body, follow_redirects=not body
+                    method, url, json=body, follow_redirects=method == "GET"
                 ) as reply:
                     self._check(reply, url, tried)
                     return use(reply)
@@ -136,14 +147,14 @@ class Api:
             if method == "POST" and not limited:
                 break
             if not limited and tried + 1 < TRIES:
-                self._pace.sleep(2**tried)
+                self.pace.sleep(2**tried)
         failure = ServiceError if limited else BrokenError
         raise failure(f"{_shown(url)} keeps failing: {reason}.")
 
     def _before_request(self, request: httpx.Request) -> None:
-        """Also before each redirect, to which httpx would pass on GitLab's headers."""
+        """Set or remove the credentials. httpx would pass GitLab's on after a redirect."""
         if self._is_ours(request.url):
-            self._pace.wait()
+            self.pace.wait()
             request.headers.update(self._headers)
         else:
             for name in self._headers:
@@ -166,7 +177,7 @@ class Api:
         if (seconds := self._limit(reply, tried)) is not None:
             if seconds > LONGEST_WAIT:
                 raise ServiceError(f"{asked.host} is rate limited for {seconds:.0f} s more.")
-            if self._pace.pause(seconds):
+            if self.pace.pause(seconds):
                 self._note(f"Waiting {seconds:.0f} s for the rate limit of {asked.host}.")
             raise _TryAgainError("the rate limit does not lift", limited=True)
         if status in {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
@@ -174,7 +185,7 @@ class Api:
                 f"{_shown(asked)} answered {answer}: the token in the environment is missing, "
                 "has expired or lacks a permission."
             )
-        raise ServiceError(f"{_shown(asked)} answered {answer}.")
+        raise ServiceError(f"{_shown(asked)} answered {answer}{_explanation(reply)}.")
 
     def _limit(self, reply: httpx.Response, tried: int) -> float | None:
         """How long a rate limit lasts, if this reply is one."""
@@ -186,7 +197,7 @@ class Api:
             reset = _number(reply, f"{prefix}-reset")
             if reset and _number(reply, f"{prefix}-remaining") == 0:
                 # The margin grows in case the two clocks disagree.
-                return max(reset - self._pace.clock(), 0.0) + (1 << 2 * tried)
+                return max(reset - self.pace.clock(), 0.0) + (1 << 2 * tried)
         if reply.status_code == HTTPStatus.FORBIDDEN and b"rate limit" not in reply.read().lower():
             return None
         return 60 << tried
@@ -209,11 +220,20 @@ def _decode(reply: httpx.Response, shape: type[T]) -> T:
         raise ServiceError(f"{_shown(reply.url)} does not answer like the API: {error}.") from None
 
 
+def _explanation(reply: httpx.Response) -> str:
+    """The service's own message after a colon, if it gave one."""
+    try:
+        message = _decode(reply, _Failure).message
+    except ServiceError:
+        return ""
+    return ": " + " ".join(message.split())[:300].rstrip(".")
+
+
 def _number(reply: httpx.Response, header: str) -> int | None:
     value: str = reply.headers.get(header, "")
     return int(value) if value.isdecimal() else None
 
 
 def _shown(url: httpx.URL) -> str:
-    """Without the parts that can hold a secret."""
+    """The URL without the parts that can hold a secret."""
     return str(url.copy_with(username=None, password=None, query=None))

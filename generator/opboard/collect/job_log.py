@@ -1,4 +1,4 @@
-"""Why a job ended, from the end of its log."""
+"""What a job's log says about its uploads, and about why the job ended."""
 
 import re
 
@@ -19,6 +19,12 @@ _NO_REPORT = re.compile(
     r"No files were found with the provided path: .*(?:xml|junit|report)"
     r"|(?:xml|junit|report)\S{0,200}: no matching files"
 )
+_UPLOADED = re.compile(r"Artifact ID (?:is )?(\d+)")
+
+
+def uploads_in(log: str) -> list[str]:
+    """The artifact ids that upload-artifact printed."""
+    return _UPLOADED.findall(log)
 
 
 def found_no_report(log: str) -> bool:

@@ -1,4 +1,4 @@
-"""A CI run as every service describes it."""
+"""CI runs and pull requests in the terms that all services share."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +18,14 @@ class GoneError(ServiceError):
     """The service says that the thing has expired or never existed."""
 
 
+class RefusedError(ServiceError):
+    """The token is missing, or may not do this."""
+
+
+class EmptyRunError(ServiceError):
+    """The run has neither jobs nor reports."""
+
+
 class BrokenError(ServiceError):
     """A request kept failing, though another day it may not."""
 
@@ -25,7 +33,7 @@ class BrokenError(ServiceError):
 @dataclass(frozen=True)
 class CiRun:
     info: RunInfo
-    attempts: int | None = None  # None where only the job list tells
+    attempts: int | None = None  # None where only the job list shows it
     outcome: Outcome = "passed"
 
 
@@ -53,10 +61,26 @@ class Artifact:
     expired: bool = False
     listed: bool = True  # otherwise only asking for it shows whether there is one
     declared_report: bool = False  # the job's definition says that it holds one
-    # What the service tells of who uploaded it.
+    # What the service says of who uploaded it.
     job_id: str = ""
     attempt: int | None = None
     created: datetime | None = None
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    """A pull request, or on GitLab a merge request."""
+
+    number: int
+    base_branch: str
+    base_commit: str
+    may_be_read_only: bool = False  # this job is a fork's own, whose token cannot comment
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    body: str
 
 
 class Service(Protocol):
@@ -76,3 +100,20 @@ class Service(Protocol):
 
     def affords(self, requests: int) -> bool:
         """Whether so many requests fit in what is left of the rate limit."""
+
+
+class Forge(Service, Protocol):
+    """A service that also has pull requests."""
+
+    def run_at_hand(self) -> str:
+        """The id of the run that the current CI job is to report on; empty if there is none."""
+
+    def pull_request(self, number: int) -> PullRequest: ...
+
+    def open_pull_requests(self, run_id: str) -> list[PullRequest]:
+        """The current job's pull request, else those whose head is what the run tested."""
+
+    def own_comment(self, number: int, marker: str) -> Comment | None:
+        """Our comment that starts with `marker`. Others can post it too, and then edit theirs."""
+
+    def save_comment(self, number: int, body: str, replacing: Comment | None) -> None: ...

@@ -6,14 +6,16 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
-from opboard.collect import folder, names
+import msgspec
+
+from opboard.collect import folder, naming
 from opboard.collect.choice import Choice, publishes
 from opboard.collect.downloads import Downloads
 from opboard.collect.gather import Gathering, latest_attempt, plan
-from opboard.collect.model import WHOLE_RUN, CiJob, CiRun, Service
+from opboard.collect.model import WHOLE_RUN, CiJob, CiRun, EmptyRunError, Service
 from opboard.errors import OutputError, ServiceError, SettingsError
 from opboard.progress import Progress, silent
-from opboard.records import MANIFEST_NAME, Facts
+from opboard.records import MANIFEST_NAME, Facts, RunInfo
 
 CACHE = ".downloads"
 DEFAULT_OUT = Path("collected")
@@ -26,35 +28,48 @@ class Collector:
     out: Path | None  # the folder of the one run, or with `choice.new` the parent of each run's
     holds_results: Callable[[Path], bool]
     note: Callable[[str], None]
-    stored: Mapping[str, Sequence[Facts]] = field(default_factory=dict)  # by run id
+    stored: Mapping[str, Sequence[Facts]] = field(default_factory=dict)  # by run id, oldest first
     progress: Progress = silent
 
     def collect(self) -> Iterator[Path]:
-        """Newest first, so that a rate limit delays old runs and never last night's."""
+        """Each run's folder. Newest first, so that a rate limit never delays last night's."""
         parent = self.out or DEFAULT_OUT
         is_parent = self.choice.new or not self.out
         if is_parent and (parent / MANIFEST_NAME).exists():
             raise OutputError(f"{parent} holds one run already. Name another folder with --out.")
-        started = False
+        try:
+            for run, gathering in self._runs_to_store():
+                target = parent / quote(run.id, safe="") if is_parent else parent
+                if self._write(run, gathering, target):
+                    yield target
+        except OSError as error:
+            raise OutputError(f"Cannot write to {parent}: {error.strerror}.") from error
+
+    def _runs_to_store(self) -> Iterator[tuple[RunInfo, Gathering]]:
+        """The runs that the history lacks, back to the first one that uploaded reports."""
+        in_doubt: list[tuple[RunInfo, Gathering]] = []  # lost nights, if an older run has reports
+        has_begun = False
         for position, run in enumerate(self._runs()):
-            gathering = self._plan(run)
-            if not gathering:
+            if not (planned := self._plan(run)):
                 continue
-            if started and not self.service.affords(len(gathering.uploads) + len(gathering.jobs)):
+            info, gathering = planned
+            is_backlog = position > 0 and info.id not in self.stored
+            if has_begun and not self.service.affords(len(gathering.uploads) + len(gathering.jobs)):
                 self.note("The rate limit is nearly used up: older runs wait for the next time.")
                 return
-            if position and self._has_expired(run, gathering):
-                self.note(f"Passing over run {run.info.id}: all of its artifacts have expired.")
+            if is_backlog and {upload.artifact.expired for upload in gathering.uploads} == {True}:
+                self.note(f"Passing over run {info.id}: all of its artifacts have expired.")
                 continue
-            name = quote(run.info.id, safe="")
-            target = parent / name if is_parent else parent
-            try:
-                is_kept = self._collect(run, gathering, target, parent / CACHE / name)
-            except OSError as error:
-                raise OutputError(f"Cannot write to {parent}: {error.strerror}.") from error
-            if is_kept:
-                started = True
-                yield target
+            has_begun = True
+            if is_backlog and not self._stored_before(info):
+                gathering.fetch_artifacts(self._downloads(info), self.holds_results)
+                if not any(upload.is_report for upload in gathering.uploads):
+                    in_doubt.append(planned)
+                    continue
+            yield from (*in_doubt, planned)
+            in_doubt.clear()
+        if in_doubt:
+            self.note(f"Passing over run {in_doubt[0][0].id} and those before: none has reports.")
 
     def _runs(self) -> Iterator[CiRun]:
         run_id = self.choice.run_id
@@ -73,49 +88,64 @@ class Collector:
                 raise ServiceError("No run has finished yet on that branch.")
             yield latest
 
-    def _plan(self, run: CiRun) -> Gathering | None:
-        """None if history has all of the run."""
+    def _plan(self, run: CiRun) -> tuple[RunInfo, Gathering] | None:
+        """What to fetch of the run. None if the history has all of it."""
         stored = self.stored.get(run.info.id, ())
         latest = latest_attempt(stored)
         if run.attempts and run.attempts <= latest and not any(facts.problems for facts in stored):
             return None
         jobs, artifacts = self.service.jobs(run), self.service.artifacts(run)
-        jobs = [job for job in (*jobs, *_stand_in(run, jobs, stored)) if not publishes(job)]
-        gathering = plan(jobs, artifacts, self.choice, stored, self._test_families())
-        return gathering if gathering.jobs or gathering.uploads or not stored else None
+        jobs = [
+            job for job in (*jobs, *_job_for_whole_run(run, jobs, stored)) if not publishes(job)
+        ]
+        info = msgspec.structs.replace(run.info, series=naming.series(run.info, jobs))
+        gathering = plan(jobs, artifacts, self.choice, stored, self._test_families(info))
+        return (info, gathering) if gathering.jobs or gathering.uploads or not stored else None
 
-    def _has_expired(self, run: CiRun, gathering: Gathering) -> bool:
-        expired = {upload.artifact.expired for upload in gathering.uploads}
-        return run.info.id not in self.stored and expired == {True}
+    def _stored_before(self, run: RunInfo) -> list[Facts]:
+        """The stored parts that are no newer than the run, oldest first."""
+        parts = (facts for stored in self.stored.values() for facts in stored)
+        return [p for p in parts if not (run.time and p.run.time) or p.run.time <= run.time]
 
-    def _test_families(self) -> set[str]:
-        """The jobs that have left reports in the latest stored run that has any."""
-        for stored in reversed(list(self.stored.values())):
-            sources = [source for facts in stored for source in facts.sources]
-            if jobs := {s.origin.job for s in sources if s.origin.url and s.format != "log"}:
-                return set(map(names.family, jobs))
-        return set()
+    def _test_families(self, run: RunInfo) -> set[str]:
+        """The families of the jobs that left reports in the latest earlier run of its series."""
+        jobs = [
+            (facts.run.id, source.origin.job)
+            for facts in self._stored_before(run)
+            if facts.run.series in {run.series, ""}
+            for source in facts.sources
+            if source.origin.url and source.format != "log"
+        ]
+        return {naming.family(job) for run_id, job in jobs if run_id == jobs[-1][0]}
 
-    def _collect(self, run: CiRun, gathering: Gathering, target: Path, cache: Path) -> bool:
-        """Whether the run has anything to store."""
-        is_unseen = run.info.id not in self.stored
+    def _write(self, run: RunInfo, gathering: Gathering, target: Path) -> bool:
+        """Fill the run's folder, and return whether it has anything to store."""
+        is_unseen = run.id not in self.stored
         if not self.choice.new and not gathering.jobs and not gathering.uploads:
-            raise ServiceError(f"Run {run.info.id} has neither jobs nor reports.")
-        folder.begin(target, run.info)
-        downloads = Downloads(self.service, cache, self.progress)
-        gathering.fetch(downloads, self.choice, self.holds_results)
-        manifest = folder.finish(target, run.info, gathering)
+            raise EmptyRunError(f"Run {run.id} has neither jobs nor reports.")
+        folder.begin(target, run)
+        downloads = self._downloads(run)
+        gathering.fetch_artifacts(downloads, self.holds_results)
+        gathering.pair_with_jobs(downloads, self.choice)
+        manifest = folder.finish(target, run, gathering)
         adds_jobs = manifest.jobs and not is_unseen
         if not self.choice.new or manifest.problems or gathering.has_results or adds_jobs:
             return True
         folder.remove(target)
         if is_unseen:
-            self.note(f"Passing over run {run.info.id}: none of its jobs uploads test reports.")
+            self.note(f"Passing over run {run.id}: none of its jobs uploads test reports.")
         return False
 
+    def _downloads(self, run: RunInfo) -> Downloads:
+        cache = (self.out or DEFAULT_OUT) / CACHE / quote(run.id, safe="")
+        return Downloads(self.service, cache, self.progress)
 
-def _stand_in(run: CiRun, jobs: Sequence[CiJob], stored: Sequence[Facts]) -> list[CiJob]:
-    """A job for a run that ended badly although none of its own did, as when a matrix is faulty."""
+
+def _job_for_whole_run(run: CiRun, jobs: Sequence[CiJob], stored: Sequence[Facts]) -> list[CiJob]:
+    """A failed job for a run that ended badly though none of its jobs did, as with a faulty matrix.
+
+    Once a re-run has mended that, it is a passing attempt of the same job.
+    """
     job = CiJob("0", WHOLE_RUN, run.attempts or 1, "passed", run.info.url)
     # A run that was cancelled in the queue has only made way for a newer one.
     ended_badly = run.outcome == "failed" or (
@@ -124,6 +154,6 @@ def _stand_in(run: CiRun, jobs: Sequence[CiJob], stored: Sequence[Facts]) -> lis
     if ended_badly and all(one.outcome in {"passed", "was skipped"} for one in jobs):
         reason = f"The run {run.outcome} before {'some jobs' if jobs else 'any job'} began."
         return [replace(job, outcome="failed", reason=reason)]
-    told = [one for facts in stored for one in facts.jobs if one.name == WHOLE_RUN]
-    last = max(told, key=lambda one: one.attempt, default=None)
+    attempts = [one for facts in stored for one in facts.jobs if one.name == WHOLE_RUN]
+    last = max(attempts, key=lambda one: one.attempt, default=None)
     return [replace(job, attempt=last.attempt + 1)] if last and last.status != "passed" else []

@@ -10,7 +10,7 @@ from pathlib import Path
 from obstore.exceptions import BaseError
 
 from opboard.buckets import open_store, reason
-from opboard.collect import names
+from opboard.collect import naming
 from opboard.collect.github import GitHub
 from opboard.collect.model import Artifact, BrokenError, CiJob, CiRun, GoneError
 from opboard.errors import ServiceError
@@ -26,7 +26,7 @@ _CREDENTIALS = (
 
 
 class Bucket:
-    """A bucket tells of no jobs, commits or branches."""
+    """Runs as folders of files, with no jobs, commits or branches."""
 
     def __init__(self, url: str) -> None:
         if not url.lower().startswith("s3://"):
@@ -51,13 +51,15 @@ class Bucket:
         return []
 
     def artifacts(self, run: CiRun) -> list[Artifact]:
-        """Where two builds upload under one name, a re-run of one must not overrule the other."""
+        """The uploads. Those of two builds with one name are all attempt 1, so none overrules."""
         uploads = self.uploads(run.info.id)
-        jobs = [names.artifact_origin(upload, 1).job for upload in uploads]
+        jobs = [naming.artifact_origin(upload, 1).job for upload in uploads]
         counts = Counter(zip(jobs, (upload.attempt for upload in uploads), strict=True))
         shared = {job for (job, _), count in counts.items() if count > 1}
         return [
-            replace(upload, attempt=1) if job in shared and names.pytorch_job_id(upload) else upload
+            replace(upload, attempt=1)
+            if job in shared and naming.pytorch_job_id(upload)
+            else upload
             for upload, job in zip(uploads, jobs, strict=True)
         ]
 
@@ -113,7 +115,7 @@ class Bucket:
 
 @dataclass
 class GitHubWithBucket(GitHub):
-    """Jobs upload to the bucket, and to GitHub only when that fails."""
+    """GitHub's runs and jobs, with the artifacts of both GitHub and a bucket."""
 
     bucket_url: str = ""
 

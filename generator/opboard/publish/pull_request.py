@@ -1,4 +1,4 @@
-"""Report on a pull request's run. GitHub says which pull request that is; its files never do."""
+"""Report on a pull request's run. The service says which pull request that is, never its files."""
 
 import os
 import tempfile
@@ -7,32 +7,34 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+import polars as pl
+
+from opboard.analyse.completeness.within_run import lost_backend
 from opboard.analyse.gate.decision import Accounts
+from opboard.analyse.model import Run
 from opboard.collect.choice import Choice
-from opboard.collect.github import GitHub, PullRequest
-from opboard.collect.http import RefusedError
+from opboard.collect.model import EmptyRunError, Forge, PullRequest, RefusedError
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
 from opboard.load.gate import load_accounts
 from opboard.load.runs import find_runs
 from opboard.progress import Progress
 from opboard.publish.actions import annotation
-from opboard.publish.branch import DataBranch
-from opboard.publish.comment import put_comment
-from opboard.publish.event import read_event
-from opboard.publish.scope import in_common
+from opboard.publish.branch import pulled_branch
 from opboard.publish.sync import Note, collect
 from opboard.render.github.markdown import clip, code
 from opboard.render.github.report import pull_request_report
 from opboard.render.text.problems import message
 from opboard.settings import Settings
 
+MARKER = "<!-- opboard -->"
 ANNOTATIONS = 10  # GitHub shows no more of one level from one step
+_PLACE = ("backend", "config")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reporter:
-    github: GitHub
+    service: Forge
     settings: Settings
     history_location: str
     data_branch: str
@@ -41,34 +43,32 @@ class Reporter:
 
     def report(self, inputs: Sequence[str], choice: Choice, number: int, base: str) -> list[str]:
         """Write the comment and the job summary, and return the annotations."""
-        event = read_event()
-        run_id = choice.run_id or (str(event.workflow_run.id) if event.workflow_run else "")
+        run_id = choice.run_id or self.service.run_at_hand()
         if not inputs and not run_id:
             raise SettingsError("Give the reports as INPUT, or the run that made them with --run.")
-        if number:
-            pulls = [self.github.api.get(f"{self.github.root}/pulls/{number}", PullRequest)]
-        elif event.pull_request:
-            pulls = [event.pull_request]
-        else:
-            pulls = self.github.open_pull_requests(run_id) if run_id else []
-        if self.data_branch:
-            DataBranch(self.data_branch, self.history_location).pull()
+        service = self.service
+        pulls = [service.pull_request(number)] if number else service.open_pull_requests(run_id)
+        pulled_branch(self.data_branch, self.history_location)
 
         with tempfile.TemporaryDirectory() as scratch:
-            inputs = inputs or self._fetch(replace(choice, run_id=run_id), Path(scratch))
+            try:
+                inputs = inputs or self._fetch(replace(choice, run_id=run_id), Path(scratch))
+            except EmptyRunError:  # such as one that made way for a newer push
+                self.note(f"Run {run_id} ended before any job began, so no comment.")
+                return []
             # One branch can be proposed to several bases.
             bases = [base or self._base_of(pull) for pull in pulls] or [base]
             accounts, reports = zip(*(self._judge(inputs, name) for name in bases), strict=True)
         _add_to_summary(reports[0])
         for pull, report in zip(pulls, reports, strict=False):
-            self._comment(pull, report, may_be_refused=pull is event.pull_request)
+            self._comment(pull, report)
         if not pulls:
             self.note("No open pull request has this run's commit as its head, so no comment.")
         return list(_annotations(accounts[0]))
 
     def _fetch(self, choice: Choice, out: Path) -> list[str]:
         runs = collect(
-            self.github,
+            self.service,
             choice,
             out,
             history_location=self.history_location,
@@ -78,20 +78,22 @@ class Reporter:
         return list(map(str, runs))
 
     def _base_of(self, pull: PullRequest) -> str:
-        """Of the runs with results, that of the base commit, else the base branch's latest."""
+        """The id of the stored run to compare with: the base commit's, else its branch's latest."""
         stored = [
             run.info
             for run in History(self.history_location).runs()
             if any(part.facts.sources for part in run.parts)
         ]
-        runs = [run for run in stored if run.branch in {pull.base.ref, ""} and not run.pull_request]
-        runs = [run for run in runs if run.commit and run.commit == pull.base.sha] or runs
+        runs = [
+            run for run in stored if run.branch in {pull.base_branch, ""} and not run.pull_request
+        ]
+        runs = [run for run in runs if run.commit and run.commit == pull.base_commit] or runs
         return runs[-1].id if runs else ""
 
     def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Accounts, str]:
         names = [inputs, base_name] if base_name else [inputs]
         head, *bases = find_runs(names, self.history_location, self.settings)
-        head, base, left_out = in_common(head, bases[0]) if bases else (head, None, [])
+        head, base, left_out = _in_common(head, bases[0]) if bases else (head, None, [])
         accounts = load_accounts(head, base, self.history_location, self.settings)
         report = pull_request_report(accounts, self.settings)
         # These fit in the margin that the report leaves.
@@ -102,15 +104,41 @@ class Reporter:
             report += f"\nThis is about commit {code(head.info.commit[:12])}.\n"
         return accounts, report
 
-    def _comment(self, pull: PullRequest, report: str, *, may_be_refused: bool) -> None:
+    def _comment(self, pull: PullRequest, report: str) -> None:
+        body = f"{MARKER}\n{report}"
         try:
-            put_comment(self.github, pull.number, report)
+            own = self.service.own_comment(pull.number, MARKER)
+            if not own or own.body.strip() != body.strip():
+                self.service.save_comment(pull.number, body, own)
         except RefusedError:
-            if not may_be_refused or pull.head.repo == pull.base.repo:
+            if not pull.may_be_read_only:
                 raise
             self.note("A fork's own run may not comment. Run this from workflow_run instead.")
         else:
             self.note(f"The comment on pull request {pull.number} is up to date.")
+
+
+def _in_common(head: Run, base: Run) -> tuple[Run, Run, list[str]]:
+    """Both runs without the backends that no job was started for, and the names of those.
+
+    Only a job list can show that. Where a job was lost, it may have held the others up.
+    """
+    started = [job.name for job in head.jobs if job.url and job.status != "skipped"]
+    if not started or any(problem.origin.job for problem in head.problems):
+        return head, base, []
+    left_out = (
+        base.tests.group_by(_PLACE)
+        .agg(started=pl.col("job").is_in(started).fill_null(value=True).any())
+        .remove("started")
+        .join(head.tests.select(_PLACE).unique(), on=_PLACE, how="anti")
+        .sort(_PLACE)
+    )
+    excused = set(map(lost_backend, left_out["backend"]))
+    return (
+        replace(head, problems=tuple(p for p in head.problems if p not in excused)),
+        replace(base, tests=base.tests.join(left_out, _PLACE, "anti", maintain_order="left")),
+        [" ".join(filter(None, place)) for place in left_out.select(_PLACE).iter_rows()],
+    )
 
 
 def _add_to_summary(report: str) -> None:
@@ -129,7 +157,7 @@ def _annotations(accounts: Accounts) -> Iterator[str]:
 
 
 def _errors(accounts: Accounts) -> Iterator[str]:
-    """One test of each cause comes before a second of any."""
+    """An annotation for each new failure, with one test of each cause before a second of any."""
     tests = accounts.tests("new")
     tests = tests.sort(tests["cause"].is_first_distinct(), descending=True, maintain_order=True)
     for test in tests.head(ANNOTATIONS).iter_rows(named=True):

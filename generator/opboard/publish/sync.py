@@ -12,7 +12,7 @@ from opboard.collect.runs import Collector
 from opboard.history import History
 from opboard.history.ingest import Ingested, ingest
 from opboard.progress import Progress
-from opboard.publish.branch import DataBranch
+from opboard.publish.branch import pulled_branch
 from opboard.read.files.file import File, FileError
 from opboard.read.files.manifest import load_manifest
 from opboard.read.files.walk import find_inputs
@@ -32,7 +32,7 @@ def collect(  # noqa: PLR0913 - the last three are how it talks to its caller
     note: Note,
     progress: Progress,
 ) -> Iterator[Path]:
-    """Collect, telling the collector what only later stages know."""
+    """The folders of the chosen runs. Only later stages can read the history and the reports."""
     runs = History(history_location).runs() if choice.new else []
     return Collector(
         service=service,
@@ -56,9 +56,7 @@ def sync(  # noqa: PLR0913
     progress: Progress,
 ) -> Iterator[Ingested]:
     """Store every run and attempt that history lacks. Each is pushed before the next is begun."""
-    branch = DataBranch(data_branch, history_location) if data_branch else None
-    if branch:
-        branch.pull()
+    branch = pulled_branch(data_branch, history_location)
     with tempfile.TemporaryDirectory() as scratch:
         for folder in collect(
             service,
@@ -74,10 +72,10 @@ def sync(  # noqa: PLR0913
             yield ingested
 
 
-def standing_problems(folder: Path) -> list[Problem]:
+def remaining_problems(folder: Path) -> list[Problem]:
     """A collected run's problems, without those of jobs that ran again."""
-    told = load_manifest(folder)
-    facts = Facts(problems=told.problems, jobs=told.jobs) if told else Facts()
+    manifest = load_manifest(folder)
+    facts = Facts(problems=manifest.problems, jobs=manifest.jobs) if manifest else Facts()
     mended = superseded_problems(facts)
     return [problem for problem in facts.problems if problem not in mended]
 

@@ -1,4 +1,4 @@
-"""What the names of jobs and artifacts tell."""
+"""What the names of jobs and artifacts say about them, and what to call the collected files."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from opboard.names import (
     shard_in,
     stem,
 )
-from opboard.records import Origin
+from opboard.records import Origin, RunInfo
 
 REPORT_WORDS = {"report", "reports", "result", "results", "junit", "xunit", "ctrf", "xml"}
 TEST_WORDS = {"test", "tests", "pytest"}
@@ -29,7 +29,12 @@ PRODUCT_WORDS = CHORE_WORDS | {
     *("wheel", "wheels", "wheelhouse", "whl", "dist", "sdist", "build", "binary", "binaries"),
     *("package", "packages", "docker", "image", "site", "coverage"),
 }
+_TOOL_WORDS = {"venv", "virtualenv", "ccache", "sccache"}
+_SETUP_WORDS = {"build", "compile", "setup", "prepare", "install"}
 
+# PyTorch's configurations that time models, and write CSV in place of XML.
+_BENCHMARK = re.compile(r"huggingface|timm|torchbench|benchmark|cachebench|(?<![a-z])perf(?![a-z])")
+_RERUN_DISABLED = "rerun_disabled_tests"
 _WORD = re.compile(r"[^\W_]+")
 _MATRIX = re.compile(r" ?[(\[]")
 _VALUE = re.compile(r"[^\s,:/()\[\]]+")  # of a matrix, in a job's name
@@ -52,9 +57,41 @@ def says_test(name: str) -> bool:
 
 
 def says_chore(job_name: str) -> bool:
-    """A matrix value says nothing: `ops (memory-format)` may well run tests."""
-    own = words(_MATRIX.split(job_name)[0])
-    return not CHORE_WORDS.isdisjoint(own) and not says_test(job_name)
+    """Whether the job is named as a lint, docs, deploy or summary job."""
+    return _is_named_as(job_name, CHORE_WORDS)
+
+
+def says_no_tests(job_name: str) -> bool:
+    """Whether the job is named as a chore, or as one that prepares for the tests."""
+    return _is_named_as(job_name, CHORE_WORDS | _SETUP_WORDS)
+
+
+def _is_named_as(job_name: str, kind: set[str]) -> bool:
+    own = words(_MATRIX.split(job_name)[0])  # `ops (memory-format)` may well run tests
+    return not kind.isdisjoint(own) and not says_test(job_name)
+
+
+def says_report(artifact: Artifact) -> bool:
+    return artifact.declared_report or not REPORT_WORDS.isdisjoint(words(artifact.name))
+
+
+def says_product(artifact: Artifact) -> bool:
+    """Whether the artifact is named as a wheel, a site, a virtual environment or the like."""
+    name = artifact.name
+    is_named = not (PRODUCT_WORDS | _TOOL_WORDS).isdisjoint(words(name)) and not says_test(name)
+    return is_named or name == "opboard-cache" or is_pytorch_extra(artifact)
+
+
+def is_benchmark(origin: Origin) -> bool:
+    return bool(_BENCHMARK.search(origin.config))
+
+
+def series(run: RunInfo, jobs: Iterable[CiJob]) -> str:
+    """The run's series. PyTorch's runs of its disabled tests are one of their own."""
+    known = filter(None, (pytorch_job(job.name) for job in jobs))
+    if any(_RERUN_DISABLED in job.flags for job in known):
+        return f"{_RERUN_DISABLED} of {run.series}".removesuffix(" of ")
+    return run.series
 
 
 def stated_attempt(artifact: Artifact) -> int | None:
@@ -79,7 +116,7 @@ def _pytorch_reports(artifact: Artifact) -> PyTorchUpload | None:
 
 
 def stem_for_report(job: CiJob | None, artifact: Artifact) -> str:
-    """Backends are later read from paths, so `reports-0` takes its job's name as well."""
+    """What to call the artifact. Paths name backends, so `reports-0` gets its job's name."""
     name = stem(artifact.name)
     return f"{job.name} {name}" if job and _is_plain(name) and not _is_plain(job.name) else name
 
@@ -89,17 +126,17 @@ def _is_plain(name: str) -> bool:
 
 
 def stem_for_log(job: CiJob, reports: Iterable[tuple[CiJob, Artifact]]) -> str:
-    """What the job's report would have been called."""
+    """What to call the job's log: as its report would have been, going by its siblings'."""
     own, kind = _VALUE.findall(job.name), family(job.name)
-    kin = [
+    siblings = [
         (_differences(theirs, own), stem_for_report(sibling, artifact))
         for sibling, artifact in reports
         if len(theirs := _VALUE.findall(sibling.name)) == len(own) and family(sibling.name) == kind
     ]
-    if not kin or pytorch_job(job.name):
+    if not siblings or pytorch_job(job.name):
         return job.name
     # Another shard of the same backend is a better pattern than the same shard of another.
-    changes, name = min(kin, key=lambda pair: (len(_named(pair[0])), len(pair[0])))
+    changes, name = min(siblings, key=lambda pair: (len(_named(pair[0])), len(pair[0])))
     found = [old for old in changes if re.search(_whole(old), name)]
     if _named(changes) and not _named(found):
         return job.name
