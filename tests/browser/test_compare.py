@@ -5,6 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from opboard.render.text.wording import CHANGES
 from support.browsing import ready, tally
 from support.nights import WRONG, case, store, write_report
 
@@ -19,8 +20,8 @@ def test_runs_compare_as_the_diff_command_has_it(visit, opboard, example_site, b
     printed = opboard("diff", base, head, "--format", "json", cwd=example_site.parent)
     diff = json.loads(printed.stdout)
     page = visit(f"compare.html?base={base}&head={head}")
-    changes = ("broke", "fixed", "silenced", "missing", "added")
-    assert counts(page) == {change: len(diff[change]) for change in changes}
+    changes = ("broke", "flaky", "fixed", "silenced", "missing", "added")
+    assert counts(page) == {CHANGES[change]: len(diff[change]) for change in changes}
     expect(page.locator(".tool .notice")).to_have_count(int(base == "night-4"))
     expect(page.locator(".environment")).to_contain_text("allow_tf32")
 

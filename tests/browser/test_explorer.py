@@ -69,7 +69,7 @@ def test_enter_in_the_search_box_opens_a_pasted_test(visit):
     expect(fact(page, "First bad run")).to_have_text("night-4")
     expect(fact(page, "Last good run")).to_have_text("night-3")
     expect(fact(page, "Attempts")).to_have_text("3")
-    expect(page.locator(".history")).to_contain_text("flaky in 2 runs, then failed in 1 run")
+    expect(page.locator(".history")).to_contain_text("retried in 2 runs, then failed in 1 run")
     expect(page.locator("pre.message")).to_contain_text("Mismatched elements")
     page.get_by_text("Trace", exact=True).click()
     expect(page.locator(".trace pre")).to_contain_text("Traceback")

@@ -29,7 +29,7 @@ def diff(
     BASE and HEAD are each a report, a log, a folder, an archive, or the id or release label of a
     stored run.
     """
-    from opboard.load.gate import load_accounts, load_comparison
+    from opboard.load.gate import load_comparison, load_decision
     from opboard.load.runs import find_runs
     from opboard.render.github.report import pull_request_report
     from opboard.render.terminal.diff import diff_json, diff_table
@@ -39,7 +39,7 @@ def diff(
     names = [base_name, head_name]
     base, head = find_runs(names, history_location, settings, backend=backend, progress=progress)
     if form == "markdown":
-        text = pull_request_report(load_accounts(head, base, history_location, settings), settings)
+        text = pull_request_report(load_decision(head, base, history_location, settings), settings)
     elif form == "json":
         text = diff_json(base, load_comparison(base, head, history_location, settings))
     else:

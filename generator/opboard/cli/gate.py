@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from opboard.cli.options import backend_option, config_option, history_option
-from opboard.cli.output import write_result
+from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 
 
@@ -28,6 +28,7 @@ from opboard.cli.progress import progress
     metavar="SUITE",
     help="Let this suite be missing or fail to load. Can be repeated.",
 )
+@format_option("table", "json")
 @backend_option
 @history_option
 @config_option
@@ -36,25 +37,26 @@ def gate(
     base_name: str | None,
     failures: int,
     suites: tuple[str, ...],
+    form: str,
     backend: str,
     history_location: str,
     config_file: Path | None,
 ) -> None:
     """Exit 1 for an incomplete run or a new failure.
 
-    A failure is not new if it is in known-failures.yml, fails the same way in BASE, or belongs to
-    a test that the history or BASE shows to be flaky.
+    A failure is not new if it is in known-failures.yml, fails the same way in BASE, or is a flake:
+    the test has failed that way before, and chance explains its present streak.
     """
-    from opboard.analyse.gate.decision import Allowance
-    from opboard.load.gate import load_accounts
+    from opboard.analyse.gate.decision import Allowed
+    from opboard.load.gate import load_decision
     from opboard.load.runs import find_runs
-    from opboard.render.terminal.gate import gate_text
+    from opboard.render.terminal.gate import gate_json, gate_text
     from opboard.settings import load_config
 
     settings = load_config(config_file)
     names = [inputs[0] if len(inputs) == 1 else inputs, *([base_name] if base_name else [])]
     head, *bases = find_runs(names, history_location, settings, backend=backend, progress=progress)
     base = bases[0] if bases else None
-    accounts = load_accounts(head, base, history_location, settings, Allowance(failures, suites))
-    write_result(gate_text(accounts, settings))
-    sys.exit(0 if accounts.passes() else 1)
+    decision = load_decision(head, base, history_location, settings, Allowed(failures, suites))
+    write_result(gate_json(decision) if form == "json" else gate_text(decision, settings))
+    sys.exit(0 if decision.passes() else 1)

@@ -30,7 +30,7 @@ def _filter(name: str, plural: str, meaning: str) -> Callable[[Any], Any]:
 @_filter(
     "--status",
     "statuses",
-    "passed, failed, error, skipped, xfailed, xpassed, flaky, or failing for failed and error.",
+    "passed, failed, error, skipped, xfailed, xpassed, retried, or failing for failed and error.",
 )
 @config_option
 def show(

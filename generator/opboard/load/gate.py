@@ -2,10 +2,10 @@
 
 from datetime import UTC, date, datetime
 
-from opboard.analyse.gate.decision import NO_ALLOWANCE, Accounts, Allowance, account
+from opboard.analyse.gate.decision import NOTHING_ALLOWED, Allowed, Decision, decide
 from opboard.analyse.model import Comparison, Run
 from opboard.analyse.timeline.compare import Past, compare
-from opboard.analyse.timeline.record import Timeline, up_to
+from opboard.analyse.timeline.record import Timeline
 from opboard.history import History
 from opboard.load.board import followed_runs, load_timeline
 from opboard.load.known_file import load_known
@@ -19,21 +19,21 @@ def today() -> date:
     return datetime.now(UTC).date()
 
 
-def load_accounts(
+def load_decision(
     head: Run,
     base: Run | None,
     history_location: str,
     settings: Settings,
-    allowance: Allowance = NO_ALLOWANCE,
-) -> Accounts:
-    return account(
+    allowed: Allowed = NOTHING_ALLOWED,
+) -> Decision:
+    return decide(
         head,
         base,
         settings,
         today=today(),
         known=load_known(settings),
         past=_load_past(base, head, history_location, settings),
-        allowance=allowance,
+        allowed=allowed,
     )
 
 
@@ -52,14 +52,11 @@ def timeline_before(run: Run, history_location: str, settings: Settings) -> Time
 def _load_past(base: Run | None, head: Run, history_location: str, settings: Settings) -> Past:
     head_id = _stored_id(head, history_location, settings)
     base_id = _stored_id(base, history_location, settings) if base else ""
-    before_head = load_timeline(history_location, settings, before=head_id)
-    up_to_base = None
-    if before_head and base_id in before_head.run_ids:
-        up_to_base = up_to(before_head, base_id)
-    elif _is_followed(base_id, history_location, settings):  # the base is the later run
-        whole = load_timeline(history_location, settings)
-        up_to_base = whole and up_to(whole, base_id)
-    return Past(before_head, up_to_base, _is_followed(head_id, history_location, settings))
+    return Past(
+        load_timeline(history_location, settings, before=head_id),
+        base_id if _is_followed(base_id, history_location, settings) else "",
+        _is_followed(head_id, history_location, settings),
+    )
 
 
 def _is_followed(run_id: str, history_location: str, settings: Settings) -> bool:

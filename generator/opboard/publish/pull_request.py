@@ -10,13 +10,13 @@ from pathlib import Path
 import polars as pl
 
 from opboard.analyse.completeness.within_run import lost_backend
-from opboard.analyse.gate.decision import Accounts
+from opboard.analyse.gate.decision import Decision
 from opboard.analyse.model import Run
 from opboard.collect.choice import Choice
 from opboard.collect.model import EmptyRunError, Forge, PullRequest, RefusedError
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
-from opboard.load.gate import load_accounts
+from opboard.load.gate import load_decision
 from opboard.load.runs import find_runs
 from opboard.progress import Progress
 from opboard.publish.actions import annotation
@@ -58,13 +58,13 @@ class Reporter:
                 return []
             # One branch can be proposed to several bases.
             bases = [base or self._base_of(pull) for pull in pulls] or [base]
-            accounts, reports = zip(*(self._judge(inputs, name) for name in bases), strict=True)
+            decisions, reports = zip(*(self._judge(inputs, name) for name in bases), strict=True)
         _add_to_summary(reports[0])
         for pull, report in zip(pulls, reports, strict=False):
             self._comment(pull, report)
         if not pulls:
             self.note("No open pull request has this run's commit as its head, so no comment.")
-        return list(_annotations(accounts[0]))
+        return list(_annotations(decisions[0]))
 
     def _fetch(self, choice: Choice, out: Path) -> list[str]:
         runs = collect(
@@ -90,19 +90,19 @@ class Reporter:
         runs = [run for run in runs if run.commit and run.commit == pull.base_commit] or runs
         return runs[-1].id if runs else ""
 
-    def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Accounts, str]:
+    def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Decision, str]:
         names = [inputs, base_name] if base_name else [inputs]
         head, *bases = find_runs(names, self.history_location, self.settings)
         head, base, left_out = _in_common(head, bases[0]) if bases else (head, None, [])
-        accounts = load_accounts(head, base, self.history_location, self.settings)
-        report = pull_request_report(accounts, self.settings)
+        decision = load_decision(head, base, self.history_location, self.settings)
+        report = pull_request_report(decision, self.settings)
         # These fit in the margin that the report leaves.
         if left_out:
             listed = code(clip(", ".join(left_out), 90))
             report += f"\n**Not run here**, as this run has no job for them: {listed}.\n"
         if head.info.commit:  # the comment outlives a push whose run never finishes
             report += f"\nThis is about commit {code(head.info.commit[:12])}.\n"
-        return accounts, report
+        return decision, report
 
     def _comment(self, pull: PullRequest, report: str) -> None:
         body = f"{MARKER}\n{report}"
@@ -150,19 +150,19 @@ def _add_to_summary(report: str) -> None:
             raise OutputError(f"Cannot write the job summary: {error.strerror}.") from error
 
 
-def _annotations(accounts: Accounts) -> Iterator[str]:
-    for problem in accounts.problems[:ANNOTATIONS]:
+def _annotations(decision: Decision) -> Iterator[str]:
+    for problem in decision.problems[:ANNOTATIONS]:
         yield annotation("warning", "The run is incomplete", clip(message(problem)))
-    yield from islice(_errors(accounts), ANNOTATIONS)
+    yield from islice(_errors(decision), ANNOTATIONS)
 
 
-def _errors(accounts: Accounts) -> Iterator[str]:
+def _errors(decision: Decision) -> Iterator[str]:
     """An annotation for each new failure, with one test of each cause before a second of any."""
-    tests = accounts.tests("new")
+    tests = decision.tests("new")
     tests = tests.sort(tests["cause"].is_first_distinct(), descending=True, maintain_order=True)
     for test in tests.head(ANNOTATIONS).iter_rows(named=True):
         title = clip(f"{test['name']} fails on {test['backend']}", 200)
         message = clip(test["message"] or "The report gives no message.")
         yield annotation("error", title, message, test["file"] or "", test["line"] or 0)
-    for job in accounts.new_jobs:
+    for job in decision.new_jobs:
         yield annotation("error", clip(f"{job.name} failed", 200), clip(job.message or job.name))

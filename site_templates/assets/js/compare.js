@@ -15,17 +15,16 @@ opboard.define(
 
     function classify(board, pair) {
       const byChange = new Map(Object.values(board.change_table).map((change) => [change, []]));
-      const marks = new Map();
+      const letters = new Map();
       let shared = 0;
       pair((row, base, head) => {
         if (base !== pairing.ABSENT && head !== pairing.ABSENT) shared++;
-        if (base === head) return;
         const change = board.change_table[base + head];
         if (!change) return;
         byChange.get(change).push(row);
-        marks.set(row, base + head);
+        letters.set(row, base + head);
       });
-      return { byChange, marks, shared };
+      return { byChange, letters, shared };
     }
 
     function incomplete({ id, page, problems, problem_count: count }) {
@@ -44,12 +43,18 @@ opboard.define(
       );
     }
 
-    function environment(base, head) {
-      const [old, now] = [base, head].map((run) => new Map(run.environment));
-      const keys = [...new Set([...old.keys(), ...now.keys()])].filter(
-        (key) => old.get(key) !== now.get(key),
-      );
-      if (!old.size || !now.size || !keys.length) return null;
+    // The changes that Python found in each run between the two, joined end to end.
+    function environment(runs, base, head) {
+      const [old, now] = [new Map(), new Map()];
+      const [first, last] = base < head ? [old, now] : [now, old];
+      for (const run of runs.slice(Math.min(base, head) + 1, Math.max(base, head) + 1)) {
+        for (const [key, before, after] of run.environment_changes) {
+          if (!first.has(key)) first.set(key, before);
+          last.set(key, after);
+        }
+      }
+      const keys = [...now.keys()].filter((key) => old.get(key) !== now.get(key)).sort();
+      if (!keys.length) return null;
       const change = (key) =>
         element(
           "div",
@@ -90,16 +95,18 @@ opboard.define(
         const [old, now] = [base, head].map(runNamed);
         const fields = { base: [runs, old?.id ?? base], head: [runs, now?.id ?? head] };
         if (!old || !now) return { fields, unknown: `run ${old ? head : base}` };
-        const pair = (visit) =>
-          pairing.acrossRuns(board, board.runs.indexOf(old), board.runs.indexOf(now), visit);
+        const indexes = [old, now].map((run) => board.runs.indexOf(run));
+        const pair = (visit) => pairing.acrossRuns(board, ...indexes, visit);
         return {
           fields,
           pair,
           run: now,
           words: board.changes,
-          notes: [[...new Set([old, now])].map(incomplete), environment(old, now)],
+          notes: [[...new Set([old, now])].map(incomplete), environment(board.runs, ...indexes)],
         };
       }
+
+      let twins;
 
       function ofBackends({
         run: name = latest.id,
@@ -120,15 +127,17 @@ opboard.define(
         if (!run) return { fields, unknown: `run ${name}` };
         if (!old || !now) return { fields, unknown: `backend ${old ? head : base}` };
         const pair = (visit) =>
-          pairing.acrossSides(board, board.runs.indexOf(run), old, now, visit);
+          pairing.acrossSides(board, twins, board.runs.indexOf(run), [old, now], visit);
         return { fields, pair, run, words: backendWords(old, now), notes: incomplete(run) };
       }
 
       let subject;
       let classified;
 
-      return async (state) => {
+      return async (state, isCurrent) => {
         const byBackend = state.by === "backend";
+        if (byBackend) twins ??= await board.twins();
+        if (!isCurrent()) return;
         const { fields, unknown, pair, run, words, notes } = (byBackend ? ofBackends : ofRuns)(
           state,
         );
@@ -153,7 +162,7 @@ opboard.define(
 
         const asked = JSON.stringify(Object.values(fields).map(([, value]) => value));
         if (asked !== subject) [subject, classified] = [asked, classify(board, pair)];
-        const { byChange, marks, shared } = classified;
+        const { byChange, letters, shared } = classified;
         const q = state.q?.trim();
         const matches = q ? match.inNames(board, q) : () => true;
         const lists = words
@@ -170,7 +179,7 @@ opboard.define(
             { className: rows.length ? kind : "" },
           );
         const describe = (test) => {
-          const [old, now] = [...marks.get(test.row)].map((mark) => board.marks[mark]);
+          const [old, now] = [...letters.get(test.row)].map((letter) => board.words[letter]);
           return {
             statuses: [dom.status(old), " → ", dom.status(now)],
             gist: run === latest && !["passed", "missing"].includes(test.shown),

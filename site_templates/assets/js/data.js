@@ -34,8 +34,8 @@ opboard.define([], () => {
   async function loadBoard() {
     const { content: index } = await opboard.load(indexPath);
     const { places, names, outcomes, rows } = await load("tests");
-    outcomes.marks.values = outcomes.marks.values.map((marks) =>
-      marks.replace(/(.)\*/g, (_, mark) => mark.repeat(16)),
+    outcomes.letters.values = outcomes.letters.values.map((letters) =>
+      letters.replace(/(.)\*/g, (_, letter) => letter.repeat(16)),
     );
     [names, outcomes].forEach(expand);
     const chunks = [];
@@ -51,10 +51,10 @@ opboard.define([], () => {
       opPages: new Map(index.ops),
       causePages: new Map(index.causes.map(([id, , page]) => [id, page])),
 
-      // `shown` is the status to display, in which flaky, fallout and missing count as statuses.
+      // `shown` is the status to display, in which retried, fallout and missing count as statuses.
       test(row) {
         const outcome = entry(outcomes, rows.outcome[row]);
-        const shown = index.marks[outcome.marks.at(-1)];
+        const shown = index.words[outcome.letters.at(-1)];
         return {
           row,
           shown,
@@ -68,6 +68,12 @@ opboard.define([], () => {
       async text({ text }) {
         const number = index.text_ends.findIndex((end) => text < end);
         return entry(await chunk(number), text - (index.text_ends[number - 1] ?? 0));
+      },
+
+      // For each row, a number that it shares with the same test on other backends.
+      async twins() {
+        let number = 0;
+        return (await load("twins")).steps.map((step) => (number += step));
       },
 
       textChunks: () => Promise.all(index.text_ends.map((_, number) => chunk(number))),

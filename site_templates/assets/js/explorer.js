@@ -8,7 +8,7 @@ opboard.define(
       "error",
       "fallout",
       "missing",
-      "flaky",
+      "retried",
       "passed",
       "xpassed",
       "xfailed",
@@ -83,6 +83,7 @@ opboard.define(
         };
 
         return async (state, isCurrent) => {
+          if (state.status === "flaky") state.status = "retried"; // as the JSON key is called
           if (elements.q.value !== (state.q ?? "")) elements.q.value = state.q ?? "";
           elements.in.value = state.in === "errors" ? "errors" : "";
           elements.order.value = state.order === "error" ? "error" : "";

@@ -6,7 +6,7 @@ opboard.define(["match"], (match) => {
     "error",
     "fallout",
     "missing",
-    "flaky",
+    "retried",
     "xpassed",
     "xfailed",
     "skipped",
@@ -39,9 +39,9 @@ opboard.define(["match"], (match) => {
   }
 
   // Outcomes fall into a few kinds, by the status that is shown and the one that was reported.
-  function sortOutcomes({ outcomes, marks }) {
-    const labels = outcomes.marks.map(
-      (history, index) => `${marks[history.at(-1)]} ${outcomes.status[index]}`,
+  function sortOutcomes({ outcomes, words }) {
+    const labels = outcomes.letters.map(
+      (history, index) => `${words[history.at(-1)]} ${outcomes.status[index]}`,
     );
     const rank = (label) => SHOWN.indexOf(label.split(" ")[0]);
     const distinct = [...new Set(labels)].sort((a, b) => rank(a) - rank(b));

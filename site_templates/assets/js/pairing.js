@@ -1,61 +1,49 @@
-// Pairs each test with its counterpart in another run, or on another backend.
-// Each way calls `visit(row, baseMark, headMark)` once per pair.
+// Pairs each test with itself in another run, or with its twin on another backend.
+// Each way calls `visit(row, baseLetter, headLetter)` once per pair.
 opboard.define([], () => {
   const ABSENT = ".";
 
-  const markOf = ({ outcomes, rows }, row, run) => outcomes.marks[rows.outcome[row]][run];
+  const lettersOf = ({ outcomes, rows }, row) => outcomes.letters[rows.outcome[row]];
+
+  // Where a result is taken by itself, a flake is a failure like any other.
+  const byItself = (letter) => letter.replace(/[fe]/, (flake) => flake.toUpperCase());
+
+  // The letter that the head's is set against, as analyse/timeline/changes.py defines it.
+  function oldLetter(board, letters, base, head) {
+    if (base > head) return byItself(letters[base]);
+    const lookingPast = (passedOver) => {
+      let run = base;
+      while (run >= 0 && passedOver.includes(letters[run])) run--;
+      return letters[run];
+    };
+    return lookingPast(board.looked_past[letters[head]]) ?? lookingPast(ABSENT) ?? ABSENT;
+  }
 
   function acrossRuns(board, base, head, visit) {
+    const olds = board.outcomes.letters.map((all) => oldLetter(board, all, base, head));
     for (let row = 0; row < board.size; row++)
-      visit(row, markOf(board, row, base), markOf(board, row, head));
+      visit(row, olds[board.rows.outcome[row]], lettersOf(board, row)[head]);
   }
 
   // A side is a backend in one configuration.
   const sideOf = ({ places }, place) =>
     places.backend[place] + (places.config[place] ? ` (${places.config[place]})` : "");
 
-  function exactKey({ places, names, rows }, row) {
-    const place = rows.place[row];
-    return [places.suite[place], places.classname[place], names.name[rows.name[row]]].join("\0");
-  }
-
-  // Ids often spell their device or backend, as in TestCommonCUDA and test_add_cuda_float32.
-  function looseKey(board, row, backends) {
-    const words = [...backends, board.names.device[board.rows.name[row]]];
-    const without = (key, word) =>
-      key.replaceAll(`_${word}`, "").replaceAll(word.toUpperCase(), "");
-    return words.filter(Boolean).reduce(without, exactKey(board, row));
-  }
-
-  function acrossSides(board, run, base, head, visit) {
+  // `twins` has a number for each row, which it shares with its twins.
+  function acrossSides(board, twins, run, [base, head], visit) {
     const sides = board.places.backend.map((_, place) => sideOf(board, place));
-    const mark = (row) => markOf(board, row, run);
-    let [bases, heads] = [base, head].map((side) => {
-      const rows = [];
-      board.rows.place.forEach(
-        (place, row) => sides[place] === side && mark(row) !== ABSENT && rows.push(row),
+    const letter = (row) => byItself(lettersOf(board, row)[run]);
+    const rowsOf = (side) =>
+      [...twins.keys()].filter(
+        (row) => sides[board.rows.place[row]] === side && letter(row) !== ABSENT,
       );
-      return rows;
-    });
-    // Both names go from both sides: test_vs_torch_add_torch must meet test_vs_torch_add_nvfuser.
-    const backends = [base, head]
-      .map((side) => board.places.backend[sides.indexOf(side)])
-      .sort((a, b) => b.length - a.length);
-    for (const keyOf of [exactKey, looseKey]) {
-      const [left, right] = [bases, heads].map((rows) =>
-        Map.groupBy(rows, (row) => keyOf(board, row, backends)),
-      );
-      for (const [key, rows] of right) {
-        // A key that several tests share pairs none of them.
-        if (rows.length > 1 || left.get(key)?.length !== 1) continue;
-        visit(rows[0], mark(left.get(key)[0]), mark(rows[0]));
-        left.delete(key);
-        right.delete(key);
-      }
-      [bases, heads] = [left, right].map((groups) => [...groups.values()].flat());
+    const unpaired = new Map(rowsOf(base).map((row) => [twins[row], row]));
+    for (const row of rowsOf(head)) {
+      const twin = unpaired.get(twins[row]);
+      visit(row, twin === undefined ? ABSENT : letter(twin), letter(row));
+      unpaired.delete(twins[row]);
     }
-    for (const row of bases) visit(row, mark(row), ABSENT);
-    for (const row of heads) visit(row, ABSENT, mark(row));
+    for (const row of unpaired.values()) visit(row, letter(row), ABSENT);
   }
 
   return { acrossRuns, acrossSides, sideOf, ABSENT };

@@ -10,31 +10,31 @@ opboard.define(["dom", "copy", "test-links"], (dom, addCopyButton, links) => {
     value && element("div", element("dt", label), element("dd", value));
   const runLink = (run) => run && pageLink(run.page, run.id);
 
-  function history(board, { marks }) {
-    const runs = [...marks].map((mark, index) => {
-      const word = board.marks[mark];
+  function history(board, { letters }) {
+    const runs = [...letters].map((letter, index) => {
+      const word = board.words[letter];
       return Object.assign(element(`i.${word}`), { title: `${board.runs[index].id}: ${word}` });
     });
-    const stretches = marks
+    const stretches = letters
       .match(/(.)\1*/g)
-      .map((same) => `${board.marks[same[0]]} in ${dom.plural(same.length, "run")}`);
-    const told = (stretches.length > 4 ? "…, " : "") + stretches.slice(-4).join(", then ");
+      .map((same) => `${board.words[same[0]]} in ${dom.plural(same.length, "run")}`);
+    const inWords = (stretches.length > 4 ? "…, " : "") + stretches.slice(-4).join(", then ");
     return element(
       "div.history",
       Object.assign(element("span.runs", runs), { ariaHidden: true }),
-      element("span", told),
+      element("span", inWords),
     );
   }
 
   function facts(board, test, { attempts, ms, source, job }) {
     const [bad, good] = [board.runs[test.first_bad], board.runs[test.last_good]];
-    const lastSeen = board.runs[test.marks.replace(/\.+$/, "").length - 1];
+    const lastSeen = board.runs[test.letters.replace(/\.+$/, "").length - 1];
     return element(
       "dl.test-facts",
       fact("First bad run", runLink(bad)),
       fact(
         "Last good run",
-        test.last_good !== test.marks.length - 1 && (runLink(good) ?? "none stored"),
+        test.last_good !== test.letters.length - 1 && (runLink(good) ?? "none stored"),
       ),
       fact("Last seen", !test.status && runLink(lastSeen)),
       fact("Attempts", attempts && String(attempts)),

@@ -61,5 +61,10 @@ def with_accounts(
     )
 
 
+def count_accounts(failures: pl.DataFrame) -> dict[Account, int]:
+    """The number of failures under each account, of rows from `with_accounts`."""
+    return {account: int((failures["account"] == account).sum()) for account in ACCOUNTS}
+
+
 def _first_that_holds(conditions: dict[Account, pl.Expr] | dict[Note, pl.Expr]) -> pl.Expr:
     return pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in conditions.items())

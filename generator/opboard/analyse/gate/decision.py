@@ -1,4 +1,4 @@
-"""Account for every failure of a run, and decide whether the run may pass."""
+"""Decide whether a run may pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,40 +24,36 @@ Objection = Literal["incomplete", "no-results", "failures"]
 
 
 @dataclass(frozen=True)
-class Allowance:
+class Allowed:
     """What the gate is told to let through."""
 
     failures: int = 0
     suites: tuple[str, ...] = ()  # that may be missing or fail to load
 
 
-NO_ALLOWANCE = Allowance()
+NOTHING_ALLOWED = Allowed()
 
 
 @dataclass(frozen=True)
-class Accounts:
-    """A run's failures, sorted by who answers for them.
-
-    `failures` has the failing rows of `Run.tests`, with `account`, `known` (the index of an entry)
-    and `note` (why an excuse that nearly holds does not, or null).
-    """
+class Decision:
+    """The gate's result: each failure marked as new, already broken, flaky or known."""
 
     head: Run  # its problems include what only the base or the history shows to be lost
     comparison: Comparison | None
-    failures: pl.DataFrame
+    failures: pl.DataFrame  # as `with_accounts` gives them
     new_jobs: tuple[Job, ...]  # failed, and not through any test that the run names
     base_jobs: tuple[Job, ...]  # likewise, but in the same way as in the base
     problems: tuple[Problem, ...]  # those that are not allowed
     entries: tuple[Entry, ...]
     newly_skipped: pl.DataFrame  # or xfailed: rows of `Run.tests` that passed in the base
-    deselected: int
-    allowance: Allowance
+    deselected: int  # how many tests the known failures keep out of the run
+    allowed: Allowed
 
     def tests(self, account: Account) -> pl.DataFrame:
         return self.failures.filter(account=account)
 
     def jobs_by_cause(self, jobs: Sequence[Job]) -> list[tuple[str | None, list[Job]]]:
-        """The largest group first."""
+        """The jobs grouped by the id of their cause, the largest group first."""
         groups: dict[str | None, list[Job]] = {}
         for job in jobs:
             groups.setdefault(self.head.job_causes.get(job.name), []).append(job)
@@ -66,7 +62,8 @@ class Accounts:
     def findings(self) -> tuple[Finding, ...]:
         return self.comparison.findings if self.comparison else describe_failures(self.head)
 
-    def unaccounted(self) -> int:
+    def new_count(self) -> int:
+        """The number of failed tests and jobs that have no excuse."""
         return self.tests("new").height + len(self.new_jobs)
 
     def objections(self) -> list[Objection]:
@@ -74,7 +71,7 @@ class Accounts:
         holds: dict[Objection, bool] = {
             "incomplete": bool(self.problems),
             "no-results": not self.head.counts.decided,
-            "failures": self.unaccounted() > self.allowance.failures,
+            "failures": self.new_count() > self.allowed.failures,
         }
         return [objection for objection, is_so in holds.items() if is_so]
 
@@ -82,7 +79,7 @@ class Accounts:
         return not self.objections()
 
 
-def account(  # noqa: PLR0913 - each is one source of excuses
+def decide(  # noqa: PLR0913 - each is one source of excuses
     head: Run,
     base: Run | None,
     settings: Settings,
@@ -90,9 +87,9 @@ def account(  # noqa: PLR0913 - each is one source of excuses
     today: date,
     known: Sequence[Entry] = (),
     past: Past = NO_PAST,
-    allowance: Allowance = NO_ALLOWANCE,
-) -> Accounts:
-    """The base sets what the run must hold; for a nightly run, so does the history."""
+    allowed: Allowed = NOTHING_ALLOWED,
+) -> Decision:
+    """The gate's result for `head`, with excuses from the base, the history and `known`."""
     deselecting = [entry for entry in known if entry.deselected]
     current = [entry for entry in deselecting if not entry.is_expired(today)]
     comparison, earlier = None, past.before_head
@@ -106,14 +103,14 @@ def account(  # noqa: PLR0913 - each is one source of excuses
         head = judged(head, earlier or blank(head))
         head = with_losses(head, earlier, settings) if earlier else head
 
-    allowed = set(map(module_of_file, allowance.suites))
-    excused = [p for p in head.problems if p.suite and module_of_file(p.suite) in allowed]
+    modules = set(map(module_of_file, allowed.suites))
+    excused = [p for p in head.problems if p.suite and module_of_file(p.suite) in modules]
     failures = head.tests.filter(IS_FAILING)
     # A module that failed to load is reported as a failed test too.
     unloaded = pl.col("suite").is_in([p.suite for p in excused if p.kind == "load"])
     failures = failures.remove(unloaded & IS_WHOLE_SUITE)
-    jobs = without_suites(unexplained_jobs(head), allowance.suites)
-    return Accounts(
+    jobs = without_suites(unexplained_jobs(head), allowed.suites)
+    return Decision(
         head=head,
         comparison=comparison,
         failures=with_accounts(failures, comparison, known, today),
@@ -122,8 +119,8 @@ def account(  # noqa: PLR0913 - each is one source of excuses
         problems=tuple(problem for problem in head.problems if problem not in excused),
         entries=tuple(known),
         newly_skipped=_newly_skipped(head, base or head),
-        deselected=sum(standing.not_run for standing in review(deselecting, head, today)),
-        allowance=allowance,
+        deselected=sum(state.not_run for state in review(deselecting, head, today)),
+        allowed=allowed,
     )
 
 
@@ -133,7 +130,7 @@ def _newly_skipped(head: Run, base: Run) -> pl.DataFrame:
 
 
 def _without_deselected(past: pl.DataFrame, head: Run, entries: Sequence[Entry]) -> pl.DataFrame:
-    """Tests that are left out on purpose are not lost."""
+    """The earlier tests, less those that `head` lacks because an entry deselects them."""
     if not entries:
         return past
     absent = past.join(head.tests.select("key"), on="key", how="anti")
@@ -144,6 +141,6 @@ def _without_deselected(past: pl.DataFrame, head: Run, entries: Sequence[Entry])
 
 
 def _failed_alike(job: Job, head: Run, base: Run | None) -> bool:
-    """Without a message on both sides, nothing shows that two failures of a job are one."""
+    """Whether the job failed with the same cause in the base. That takes a message in both."""
     cause = head.job_causes.get(job.name)
     return bool(base and cause and base.job_causes.get(job.name) == cause)

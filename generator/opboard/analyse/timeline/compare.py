@@ -12,7 +12,7 @@ from opboard.analyse.model import IDENTITY, Comparison, Run
 from opboard.analyse.timeline.changes import environment_changes, rate_move, set_against_past
 from opboard.analyse.timeline.flakiness import judge
 from opboard.analyse.timeline.letters import ABSENT, LETTERS
-from opboard.analyse.timeline.record import Timeline, beside, blank, extend, pair
+from opboard.analyse.timeline.record import Timeline, beside, blank, extend, pair, up_to
 from opboard.records import PASSING
 from opboard.settings import Settings
 
@@ -22,7 +22,7 @@ class Past:
     """What the history holds on a base and a head."""
 
     before_head: Timeline | None = None
-    up_to_base: Timeline | None = None  # None unless the base is one of the history's runs
+    base_id: str = ""  # empty unless the base is one of the history's runs
     is_nightly: bool = False  # the head is one of them, so it must hold all that they do
 
 
@@ -32,16 +32,18 @@ NO_PAST = Past()
 def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> Comparison:
     """The changes from `base` to `head`. What went wrong in both alike is no finding."""
     earlier = past.before_head or blank(head)
-    base = judged(base, blank(base) if past.up_to_base else earlier)
+    # A base from outside the history counts as its next run, so a flake in it starts a streak.
+    base = judged(base, blank(base) if past.base_id else earlier)
     alone = _followed_by(blank(base), base)
-    if not past.up_to_base:
+    if not past.base_id:
         earlier = _followed_by(earlier, base) if past.before_head else alone
     head = judged(head, earlier)
 
     present, absent = pair(alone, head)
-    if past.up_to_base:
-        present, absent = (_looking_back(tests, past.up_to_base) for tests in (present, absent))
-        alone = replace(alone, troubles=_troubles_up_to(alone, past.up_to_base))
+    if past.base_id and past.base_id in earlier.run_ids:
+        up_to_base = up_to(earlier, past.base_id)
+        present, absent = (_looking_back(tests, up_to_base) for tests in (present, absent))
+        alone = replace(alone, troubles=_troubles_up_to(alone, up_to_base))
     comparison = compare_paired(alone, head, (present, absent), settings)
 
     old = {(finding.pattern, finding.summary) for finding in describe_mishaps(base)}

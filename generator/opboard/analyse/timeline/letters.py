@@ -28,7 +28,7 @@ NOT_RUN = "sv."
 
 STATUS_OF: dict[str, Status] = {letter: status for status, letter in BY_STATUS.items()}
 STATUS_OF |= {"f": "failed", "e": "error", RETRIED: "passed", VICTIM: "failed"}
-WORDS: dict[str, str] = {**STATUS_OF, RETRIED: "flaky", VICTIM: "fallout", ABSENT: "missing"}
+WORDS: dict[str, str] = {**STATUS_OF, RETRIED: "retried", VICTIM: "fallout", ABSENT: "missing"}
 
 # For this many runs absent tests count as lost; after that they are taken as removed on purpose.
 LOSS_MEMORY = 7

@@ -16,7 +16,8 @@ from opboard.render.text.worded import worded
 
 _BY_STATUS = {str(status): pl.col("status") == status for status in STATUSES} | {
     "failing": IS_FAILING,
-    "flaky": pl.col("flaky"),
+    "retried": pl.col("flaky"),
+    "flaky": pl.col("flaky"),  # as the JSON key is called
 }
 
 

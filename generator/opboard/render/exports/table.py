@@ -62,7 +62,12 @@ def _backends(run: Run) -> list[str]:
     if len(rows) > 1:
         rows.append(("(all)", run.counts))
     columns = ["tests", *STATUSES, "flaky"]
-    header = ["backend", *columns, *(["pass rate", "not run"] if run.has_rate else [])]
+    header = [
+        "backend",
+        *columns[:-1],
+        "retried",
+        *(["pass rate", "not run"] if run.has_rate else []),
+    ]
     cells = [
         [name, *(getattr(counts, column) for column in columns), *_rate(run, name, counts)]
         for name, counts in rows
@@ -116,7 +121,7 @@ def _tests(tests: pl.DataFrame) -> list[str]:
     failing_first = worst_first(tests).sort(~pl.col("status").is_in(FAILING), maintain_order=True)
     rows = [
         (
-            "flaky" if test["flaky"] else test["status"],
+            "retried" if test["flaky"] else test["status"],
             "/".join(filter(None, (test["backend"], test["config"]))),
             ".".join(filter(None, (test["classname"].rpartition(".")[2], test["name"]))),
             labelled_error(test["mismatch"])

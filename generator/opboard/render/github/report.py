@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from opboard.analyse.gate.decision import Accounts
+from opboard.analyse.gate.decision import Decision
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Job
 from opboard.render.failures import by_cause, where, with_error
@@ -41,12 +41,12 @@ class _Section:
     is_new: bool = False
 
 
-def pull_request_report(accounts: Accounts, settings: Settings) -> str:
+def pull_request_report(decision: Decision, settings: Settings) -> str:
     """Lists are shortened until they fit in a comment, new failures last."""
-    sections = [section for section in _sections(accounts) if section.groups]
+    sections = [section for section in _sections(decision) if section.groups]
     writer = _Writer(settings)
-    opening = f"## {_headline(accounts)}\n\n{prose(verdict(accounts.head))}"
-    notes = list(_notes(accounts))
+    opening = f"## {_headline(decision)}\n\n{prose(verdict(decision.head))}"
+    notes = list(_notes(decision))
     room = _MOST_LINES
     while True:
         parts = [
@@ -64,16 +64,16 @@ def pull_request_report(accounts: Accounts, settings: Settings) -> str:
         room = int(room * max(0.5, min(0.9, _MOST_BYTES / size)))
 
 
-def _headline(accounts: Accounts) -> str:
-    if not accounts.passes():
-        return f"❌ The gate fails: {objections(accounts)}"
-    return "✅ No new failures" if not accounts.unaccounted() else "✅ Within the allowed failures"
+def _headline(decision: Decision) -> str:
+    if not decision.passes():
+        return f"❌ The gate fails: {objections(decision)}"
+    return "✅ No new failures" if not decision.new_count() else "✅ Within the allowed failures"
 
 
-def _notes(accounts: Accounts) -> Iterator[tuple[str, list[str], int]]:
-    yield "Incomplete", [message(problem) for problem in accounts.head.problems], 50
-    yield "Findings", [with_error(f, accounts.head.causes) for f in accounts.findings()], 8
-    if comparison := accounts.comparison:
+def _notes(decision: Decision) -> Iterator[tuple[str, list[str], int]]:
+    yield "Incomplete", [message(problem) for problem in decision.head.problems], 50
+    yield "Findings", [with_error(f, decision.head.causes) for f in decision.findings()], 8
+    if comparison := decision.comparison:
         changes = [
             f"{change.key} changed from {change.old or 'nothing'} to {change.new or 'nothing'}."
             for change in comparison.environment
@@ -88,21 +88,21 @@ def _bullets(title: str, items: Sequence[str], most: int) -> str:
     return f"**{title}**\n\n" + "\n".join(lines)
 
 
-def _sections(accounts: Accounts) -> Iterator[_Section]:
-    head, comparison = accounts.head, accounts.comparison
-    yield _Section("New failures", _by_cause(accounts.tests("new"), accounts), is_new=True)
-    yield _Section("Failed jobs", _jobs_by_cause(accounts.new_jobs, accounts), is_new=True)
+def _sections(decision: Decision) -> Iterator[_Section]:
+    head, comparison = decision.head, decision.comparison
+    yield _Section("New failures", _by_cause(decision.tests("new"), decision), is_new=True)
+    yield _Section("Failed jobs", _jobs_by_cause(decision.new_jobs, decision), is_new=True)
     yield _Section(
         "Already broken on the base",
-        _by_cause(accounts.tests("base"), accounts) + _jobs_by_cause(accounts.base_jobs, accounts),
+        _by_cause(decision.tests("base"), decision) + _jobs_by_cause(decision.base_jobs, decision),
     )
     retried = _groups({"passed on a retry": head.tests.filter("flaky")})
-    yield _Section("Flaky", _by_cause(accounts.tests("flaky"), accounts) + retried)
-    known = accounts.tests("known").partition_by("known", as_dict=True)
+    yield _Section("Flaky", _by_cause(decision.tests("flaky"), decision) + retried)
+    known = decision.tests("known").partition_by("known", as_dict=True)
     yield _Section(
         "Known failures",
         [
-            _Group(code(accounts.entries[i].why()), len(tests), tests)
+            _Group(code(decision.entries[i].why()), len(tests), tests)
             for (i,), tests in known.items()
         ],
     )
@@ -111,10 +111,10 @@ def _sections(accounts: Accounts) -> Iterator[_Section]:
         absent = {
             "missing from this run": comparison.tests("missing"),
             "failing on the base, now skipped or expected to fail": comparison.tests("silenced"),
-            "passing on the base, now skipped or expected to fail": accounts.newly_skipped,
+            "passing on the base, now skipped or expected to fail": decision.newly_skipped,
         }
-    deselected = [_Group("deselected as known failures", accounts.deselected)]
-    yield _Section("Not run", _groups(absent) + (deselected if accounts.deselected else []))
+    deselected = [_Group("deselected as known failures", decision.deselected)]
+    yield _Section("Not run", _groups(absent) + (deselected if decision.deselected else []))
     if comparison:
         yield _Section("Fixed", _groups({"passing again": comparison.tests("fixed")}))
 
@@ -123,24 +123,24 @@ def _groups(tests: Mapping[str, pl.DataFrame]) -> list[_Group]:
     return [_Group(heading, len(rows), rows) for heading, rows in tests.items() if len(rows)]
 
 
-def _by_cause(tests: pl.DataFrame, accounts: Accounts) -> list[_Group]:
+def _by_cause(tests: pl.DataFrame, decision: Decision) -> list[_Group]:
     return [
-        _Group("" if rows is None else _cause(accounts, cause), size, rows)
+        _Group("" if rows is None else _cause(decision, cause), size, rows)
         for cause, size, rows in by_cause(tests, _MOST_LINES)
     ]
 
 
-def _jobs_by_cause(jobs: Sequence[Job], accounts: Accounts) -> list[_Group]:
+def _jobs_by_cause(jobs: Sequence[Job], decision: Decision) -> list[_Group]:
     return [
-        _Group(_cause(accounts, cause), len(members), jobs=members)
-        for cause, members in accounts.jobs_by_cause(jobs)
+        _Group(_cause(decision, cause), len(members), jobs=members)
+        for cause, members in decision.jobs_by_cause(jobs)
     ]
 
 
-def _cause(accounts: Accounts, id_: str | None) -> str:
+def _cause(decision: Decision, id_: str | None) -> str:
     if id_ is None:
         return "with no message"
-    cause = accounts.head.causes[id_]
+    cause = decision.head.causes[id_]
     kind = "" if cause.kind == "other" else f"{cause.kind.replace('-', ' ')}, "
     return f"{code(cause.title)} ({kind}cause `{cause.id}`)"
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 from msgspec.structs import replace
 
+from opboard.analyse.backends.twins import twin_keys
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import with_accounts
@@ -145,6 +146,11 @@ class Site:
         return absent.with_columns(last_seen=seen, status=pl.lit("missing"), recent=RECENT).sort(
             "last_seen", descending=True, maintain_order=True
         )
+
+    @cached_property
+    def twins(self) -> pl.DataFrame:
+        """Each `key` of the timeline with its `twin`, a number that it shares with its twins."""
+        return self.board.timeline.select("key", twin_keys(self.board.timeline))
 
     @cached_property
     def op_tests(self) -> pl.DataFrame:

@@ -1,9 +1,13 @@
-"""The gate's decision, and its reasons, for a terminal."""
+"""The gate's decision, and its reasons, for a terminal and as JSON."""
 
 from collections.abc import Iterator
 from shlex import quote
 
-from opboard.analyse.gate.decision import Accounts
+import msgspec
+
+from opboard.analyse.gate.accounts import count_accounts
+from opboard.analyse.gate.decision import Decision
+from opboard.render.exports.json import test_objects
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -15,61 +19,83 @@ from opboard.render.terminal.blocks import (
 from opboard.render.text.gate import objections
 from opboard.render.text.phrases import plural
 from opboard.render.text.verdict import verdict
+from opboard.render.text.worded import worded
 from opboard.settings import Settings
 
 
-def gate_text(accounts: Accounts, settings: Settings) -> str:
-    head = accounts.head
-    waived = [problem for problem in head.problems if problem not in accounts.problems]
+def gate_json(decision: Decision) -> str:
+    failures = decision.failures
+    extras = failures.select("account", "note", fallout="victim").iter_rows(named=True)
+    jobs = {"new": decision.new_jobs, "base": decision.base_jobs}
+    document = {
+        "passes": decision.passes(),
+        "objections": decision.objections(),
+        "problems": worded(decision.problems),
+        "accounts": count_accounts(failures),
+        "failures": [
+            test | extra for test, extra in zip(test_objects(failures), extras, strict=True)
+        ],
+        "jobs": [
+            msgspec.structs.asdict(job) | {"account": account}
+            for account, members in jobs.items()
+            for job in members
+        ],
+    }
+    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+
+
+def gate_text(decision: Decision, settings: Settings) -> str:
+    head = decision.head
+    waived = [problem for problem in head.problems if problem not in decision.problems]
     blocks = [
         [printable(verdict(head))],
-        list(problem_lines("Incomplete", accounts.problems)),
+        list(problem_lines("Incomplete", decision.problems)),
         list(problem_lines("Allowed by name", waived)),
-        list(failure_lines("New failures", accounts.tests("new"), head, settings)),
-        list(_job_lines(accounts)),
-        list(_excuses(accounts)),
-        list(_decision(accounts)),
+        list(failure_lines("New failures", decision.tests("new"), head, settings)),
+        list(_job_lines(decision)),
+        list(_excuses(decision)),
+        list(_outcome(decision)),
     ]
     return join_blocks(blocks)
 
 
-def _job_lines(accounts: Accounts) -> Iterator[str]:
-    if accounts.new_jobs:
-        yield f"Failed jobs ({len(accounts.new_jobs):,}):"
-    for cause, jobs in accounts.jobs_by_cause(accounts.new_jobs):
-        title = printable(accounts.head.causes[cause].title) if cause else "no message"
+def _job_lines(decision: Decision) -> Iterator[str]:
+    if decision.new_jobs:
+        yield f"Failed jobs ({len(decision.new_jobs):,}):"
+    for cause, jobs in decision.jobs_by_cause(decision.new_jobs):
+        title = printable(decision.head.causes[cause].title) if cause else "no message"
         yield f"  {plural(len(jobs), 'job')}: {title}"
         yield from (f"    {printable(job.name)}" for job in jobs[:MOST_EACH])
         yield from more(len(jobs) - MOST_EACH, "    ")
 
 
-def _excuses(accounts: Accounts) -> Iterator[str]:
+def _excuses(decision: Decision) -> Iterator[str]:
     sizes = {
-        "known": len(accounts.tests("known")),
-        "failing the same way in the base": len(accounts.tests("base")) + len(accounts.base_jobs),
-        "flaky": len(accounts.tests("flaky")),
+        "known": len(decision.tests("known")),
+        "failing the same way in the base": len(decision.tests("base")) + len(decision.base_jobs),
+        "flaky": len(decision.tests("flaky")),
     }
     if any(sizes.values()):
         yield f"Accounted for: {', '.join(f'{n:,} {words}' for words, n in sizes.items() if n)}."
-    comparison = accounts.comparison
+    comparison = decision.comparison
     absent = {
         "missing since the base": len(comparison.tests("missing")) if comparison else 0,
-        "newly skipped or expected to fail": len(accounts.newly_skipped),
+        "newly skipped or expected to fail": len(decision.newly_skipped),
         "silenced": len(comparison.tests("silenced")) if comparison else 0,
-        "deselected as known failures": accounts.deselected,
+        "deselected as known failures": decision.deselected,
     }
     if any(absent.values()):
         yield f"Not run: {', '.join(f'{n:,} {words}' for words, n in absent.items() if n)}."
 
 
-def _decision(accounts: Accounts) -> Iterator[str]:
-    if not accounts.passes():
-        yield f"The gate fails: {objections(accounts)}."
-    elif unaccounted := accounts.unaccounted():
-        allowed = accounts.allowance.failures
-        yield f"The gate passes: {plural(unaccounted, 'new failure')}, of {allowed:,} allowed."
+def _outcome(decision: Decision) -> Iterator[str]:
+    if not decision.passes():
+        yield f"The gate fails: {objections(decision)}."
+    elif new := decision.new_count():
+        allowed = decision.allowed.failures
+        yield f"The gate passes: {plural(new, 'new failure')}, of {allowed:,} allowed."
     else:
         yield "The gate passes: no new failures."
-    if suites := sorted({problem.suite for problem in accounts.problems} - {""}):
+    if suites := sorted({problem.suite for problem in decision.problems} - {""}):
         option = printable(f"--allow-missing {quote(suites[0])}")
         yield f"A suite that is missing or failed to load passes only if named, as with {option}."

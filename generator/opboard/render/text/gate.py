@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from opboard.analyse.gate.accounts import Note
-from opboard.analyse.gate.decision import Accounts
+from opboard.analyse.gate.decision import Decision
 from opboard.analyse.known import Entry
 from opboard.render.text.phrases import listing, plural
 
@@ -25,17 +25,17 @@ def note_on(test: Mapping[str, Any]) -> str:
     return NOTES[test["note"]] if test.get("note") else ""
 
 
-def objections(accounts: Accounts) -> str:
+def objections(decision: Decision) -> str:
     """Why the gate fails, as clauses between semicolons."""
-    allowed = accounts.allowance.failures
-    sizes = {"new failure": accounts.tests("new").height, "failed job": len(accounts.new_jobs)}
+    allowed = decision.allowed.failures
+    sizes = {"new failure": decision.tests("new").height, "failed job": len(decision.new_jobs)}
     new = " and ".join(plural(size, noun) for noun, size in sizes.items() if size)
     clauses = {
         "incomplete": "the run is incomplete",
-        "no-results": "no test passed or failed" if accounts.head.counts.xfailed else "no test ran",
+        "no-results": "no test passed or failed" if decision.head.counts.xfailed else "no test ran",
         "failures": f"{new}, more than the {allowed:,} allowed" if allowed else new,
     }
-    return "; ".join(clauses[objection] for objection in accounts.objections())
+    return "; ".join(clauses[objection] for objection in decision.objections())
 
 
 def describe_entry(entry: Entry) -> str:

@@ -8,6 +8,7 @@ import polars as pl
 from msgspec import Raw, json
 from msgspec.structs import asdict
 
+from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.model import CHANGES, IDENTITY, Counts, RunSummary
 from opboard.analyse.timeline import letters
 from opboard.render.exports.json import TEST_KEYS
@@ -55,6 +56,7 @@ def _index(site: Site) -> dict[str, object]:
         "complete": latest.complete,
         "stale_after_hours": site.settings.stale_after_hours,
         "run": _run(site, latest),
+        "accounts": count_accounts(site.failures),
         "findings": [asdict(finding) for finding in site.board.findings],
         "backends": [
             {
@@ -95,6 +97,7 @@ def _run(site: Site, run: RunSummary) -> dict[str, object]:
 def _failures(site: Site) -> Raw:
     failures = site.failures.head(MOST_ROWS).select(
         *TEST_KEYS,
+        "account",
         fallout="victim",
         first_bad=downloads.run_id(site, letters.first_bad()),
         last_good=downloads.run_id(site, letters.last_good()),

@@ -52,11 +52,12 @@ def _not_passing(site: Site) -> tuple[pl.DataFrame, dict[str, int]]:
     """
     last = letters.LETTERS.str.tail(1)
     timeline = site.board.timeline
-    rows = timeline.select("backend", mark=last, row=pl.int_range(pl.len()))
-    rows = rows.filter(pl.col("mark") != letters.BY_STATUS["passed"])
-    rows = rows.sort(~pl.col("mark").is_in(list(letters.FAILING)), maintain_order=True)
+    rows = timeline.select("backend", letter=last, row=pl.int_range(pl.len()))
+    rows = rows.filter(pl.col("letter") != letters.BY_STATUS["passed"])
+    rows = rows.sort(~letters.LETTER.is_in(list(letters.FAILING)), maintain_order=True)
     kept, sizes = first_of_each(rows, "backend", MOST_TESTS, MOST_TESTS)
-    status = last.replace_strict(letters.WORDS, return_dtype=pl.String).alias("status")
+    words = letters.WORDS | {letters.RETRIED: "flaky"}  # as in the JSON
+    status = last.replace_strict(words, return_dtype=pl.String).alias("status")
     tests = timeline.select("key", *IDENTITY, "op", "dtype", "letters")[kept["row"]]
     return beside(tests, site.run.tests.select("key", "cause", "message")).select(
         *IDENTITY, "op", "dtype", status, "cause", SHORT_MESSAGE

@@ -32,7 +32,7 @@ _OUTCOME = ("letters", "status", "cause", "change", "text", "size", "times")
 _ORIGIN = ("source", "job", "url", "attempts")
 
 # Keeps years of history small. data.js turns each "P*" back into 16 of "P".
-_SHORT_LETTERS = letters.LETTERS.str.replace_many({mark * 16: f"{mark}*" for mark in letters.WORDS})
+_SHORT_LETTERS = letters.LETTERS.str.replace_many({one * 16: f"{one}*" for one in letters.WORDS})
 
 
 def files(site: Site) -> Iterator[tuple[str, bytes]]:
@@ -45,7 +45,6 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
     origins, origin_of = factor(rows, (*_ORIGIN, "line"))
 
     outcomes = outcomes.with_columns(letters.first_bad(), letters.last_good(), _SHORT_LETTERS)
-    outcomes = outcomes.rename({"letters": "marks"})
     tests = pl.DataFrame({"place": place_of, "name": name_of, "outcome": outcome_of})
     details = rows.select(
         origin=origin_of, ms=(pl.col("seconds") * 1000).round().cast(pl.Int64, strict=False)
@@ -56,7 +55,7 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
             "places": by_column(places),
             "names": by_column(names.rename({"dtype_column": "dtype"}), repetitive=_PARTS),
             "outcomes": by_column(
-                outcomes, repetitive=("marks", "status", "cause", "change", "size")
+                outcomes, repetitive=("letters", "status", "cause", "change", "size")
             ),
             "rows": by_column(tests),
         },
@@ -64,6 +63,7 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
             "origins": by_column(origins, repetitive=("source", "job", "url")),
             "rows": by_column(details),
         },
+        "twins": by_column(_twin_steps(site)),
         **{f"texts-{number}": encode_chunk(chunk) for number, chunk in enumerate(chunks)},
     }
     encoded = {name: json.encode(content) for name, content in contents.items()}
@@ -92,6 +92,12 @@ def _rows(site: Site) -> pl.DataFrame:
     return beside(rows, site.board.comparison.changes.select("key", "change"))
 
 
+def _twin_steps(site: Site) -> pl.DataFrame:
+    """Each row's twin number less that of the row before, which is nearly always 1."""
+    numbers = factor(site.twins, ["twin"])[1].cast(pl.Int64)
+    return pl.DataFrame({"steps": numbers - numbers.shift(fill_value=0)})
+
+
 def _places(site: Site, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     groups = rows.select(*RERUN_GROUP)
     _, place_of = factor(groups, groups.columns)
@@ -114,7 +120,7 @@ def _index(site: Site) -> dict[str, object]:
                 "ci": site.links.ci(run.info),
                 "problems": [problem.message for problem in run.problems[:3]],
                 "problem_count": len(run.problems),
-                "environment": sorted(run.environment.items()),
+                "environment_changes": [(c.key, c.old, c.new) for c in run.environment_changes],
             }
             for run in board.runs
         ],
@@ -130,6 +136,6 @@ def _index(site: Site) -> dict[str, object]:
         "sizes": [(size, words.label) for size, words in SIZE_WORDS.items()],
         "change_table": CHANGE_TABLE,
         "looked_past": LOOKED_PAST,
-        "marks": letters.WORDS,
+        "words": letters.WORDS,
         "links": {"source": site.settings.links.source, "compare": site.settings.links.compare},
     }

@@ -8,6 +8,7 @@ from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import RateMove
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import rate_move
+from opboard.analyse.timeline.record import beside
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.site.views import grids
@@ -73,38 +74,19 @@ def _rate_moves(site: Site) -> dict[str, RateMove | None]:
 
 
 def _failing_alone(site: Site) -> pl.DataFrame:
-    """Failures whose test passes on another backend and fails on none."""
+    """Failures with a twin that passes on another backend, and none that fails."""
     if len(site.run.backends) < 2:
         return site.failures.clear()
-    subject = pl.coalesce("op", "name")
-    passing = site.run.tests.select(subject.filter(IS_PASSING).unique()).to_series()
-    failures = site.failures.filter(~pl.col("victim"), subject.is_in(passing.implode()))
-    by_name = _other_backends(site, failures, ["suite", "classname", "name"])
-    # Where the id names the device or executor, its parts tell which tests are the same.
-    unmatched = failures.join(by_name, on="key", how="anti").drop_nulls("op")
-    by_parts = _other_backends(site, unmatched, ["check", "op", "dtype_column"])
-    alone = pl.concat([by_name, by_parts]).filter(pl.col("passes"), ~pl.col("fails"))
+    failures = beside(site.failures.filter(~pl.col("victim")), site.twins)
+    results = beside(site.run.tests.select("key", "backend", "status", "victim"), site.twins)
+    is_flawed = IS_FAILING | (pl.col("status") == "xfailed")
+    elsewhere = (
+        failures.select("key", "twin", own_backend="backend")
+        .join(results.remove("victim").drop("key"), on="twin")
+        .filter(pl.col("backend") != pl.col("own_backend"))
+    )
+    alone = elsewhere.group_by("key").agg(alone=IS_PASSING.any() & ~is_flawed.any()).filter("alone")
     return failures.filter(pl.col("key").is_in(alone["key"].implode()))
-
-
-def _other_backends(site: Site, failures: pl.DataFrame, same: list[str]) -> pl.DataFrame:
-    """By key, for failures that other backends have too: whether any `passes` or `fails`."""
-    last = same[-1] if same[-1] == "name" else "op"
-    outcomes = (
-        site.run.tests.lazy()
-        .filter(pl.col(last).is_in(failures[last].unique().implode()), ~pl.col("victim"))
-        .group_by(*same, other="backend")
-        .agg(passes=IS_PASSING.any(), fails=(IS_FAILING | (pl.col("status") == "xfailed")).any())
-    )
-    return (
-        failures.lazy()
-        .select("key", "backend", *same)
-        .join(outcomes, on=same, nulls_equal=True)
-        .filter(pl.col("backend") != pl.col("other"))
-        .group_by("key")
-        .agg(pl.col("passes", "fails").any())
-        .collect()
-    )
 
 
 def _slowest(site: Site) -> pl.DataFrame:

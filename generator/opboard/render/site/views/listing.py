@@ -87,7 +87,7 @@ def _brief(tests: pl.DataFrame, *more: str) -> pl.DataFrame:
     absent = [name for name in (*_COLUMNS, "message") if name not in tests.columns]
     tests = tests.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     status = pl.col("status").cast(pl.String)
-    for flag, word in (("flaky", "flaky"), ("victim", "fallout")):
+    for flag, word in (("flaky", "retried"), ("victim", "fallout")):
         if flag in tests.columns:
             status = pl.when(flag).then(pl.lit(word)).otherwise(status)
     return tests.with_columns(status=status).select(*dict.fromkeys([*_COLUMNS, *more]), gist())
