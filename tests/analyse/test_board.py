@@ -11,6 +11,7 @@ from opboard.analyse.timeline import letters, rollup
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.load.board import load_board
+from opboard.render.text.findings import summary
 from opboard.render.text.phrases import percent
 from opboard.render.text.problems import message
 from opboard.settings import Settings
@@ -201,4 +202,4 @@ def test_a_backend_that_skips_everything_stays_lost_for_a_while(tmp_path):
 
 def test_passes_that_become_expected_failures_are_a_finding(tmp_path):
     (finding,) = board_of(tmp_path, one_test("pass"), one_test("xfail")).findings
-    assert finding.summary.startswith("1 passing test became xfailed")
+    assert summary(finding).startswith("1 passing test became xfailed")

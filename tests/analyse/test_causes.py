@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.analyse.causes import NO_MESSAGE, find_causes, is_sticky
+from opboard.analyse.causes import NO_MESSAGE, find_causes
 from opboard.load.runs import read_run
 from opboard.settings import Settings
 from opboard.settings.schema import CauseRule
@@ -282,7 +282,7 @@ def test_every_traceback_style_and_the_log_give_the_same_causes(tmp_path):
 )
 def test_kinds(message, kind, sticky):
     (cause,) = causes_of(message)
-    assert (cause.kind, is_sticky(cause)) == (kind, sticky)
+    assert (cause.kind, cause.sticky) == (kind, sticky)
 
 
 def test_the_first_rule_that_matches_stands_and_hides_no_sticky_error():

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from opboard.analyse.counting import count_by
-from opboard.analyse.timeline.compare import compare
+from opboard.api import compare
 from opboard.settings import Settings
 from support.nights import run_of
 

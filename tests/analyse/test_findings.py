@@ -3,11 +3,15 @@ import random
 import subprocess
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
+from opboard.analyse.findings import patterns
 from opboard.analyse.findings.ranking import describe_failures
-from opboard.analyse.timeline.compare import compare
+from opboard.api import compare
+from opboard.render.text.findings import SENTENCES
+from opboard.render.text.worded import worded
 from opboard.settings import Settings
 from support.nights import (
     DTYPES,
@@ -77,14 +81,14 @@ def findings(tmp_path, before, after):
             failing(lambda b, *_: b == "nvfuser"),
             "backend",
             (
-                "96 tests broke, all on nvfuser, in tests that other backends mostly pass, "
-                "with one cause."
+                "96 tests broke in 12 ops, all on nvfuser, in tests that other backends "
+                "mostly pass, with one cause."
             ),
         ),
         (
             failing(lambda _, o, d: (o, d) in zip(OPS, DTYPES, strict=False)),
             "all-backends",
-            "24 tests broke, the same ones on every backend, with one cause.",
+            "24 tests broke in 8 ops, the same ones on every backend, with one cause.",
         ),
         (
             failing(lambda *test: test == ("eager", "abs", "bool")),
@@ -94,22 +98,22 @@ def findings(tmp_path, before, after):
         (
             lambda b, *_: None if b == "eager" else "pass",
             "lost",
-            "Backend eager left no results, so 96 tests are missing.",
+            "Backend eager left no results; 96 tests are missing.",
         ),
         (
             lambda b, o, _: None if b == "eager" and o in OPS[6:] else "pass",
             "lost",
-            "Shard 1 of eager left no results, so 48 tests are missing.",
+            "Shard 1 of eager left no results; 48 tests are missing.",
         ),
         (
             lambda b, o, _: None if b == "eager" and o in OPS[:6] else "pass",
             "lost",
-            "Shard 0 of eager left no results, so 48 tests are missing.",
+            "Shard 0 of eager left no results; 48 tests are missing.",
         ),
         (
             lambda _, o, __: None if o == "cos" else "pass",
             "missing",
-            "24 tests vanished in cos.",
+            "24 tests vanished across all backends in cos.",
         ),
         (
             failing(lambda b, o, _: b == "eager" and o in OPS[2:6], STICKY),
@@ -132,7 +136,7 @@ def findings(tmp_path, before, after):
         (
             lambda _, o, __: "skip" if o == "cos" else "pass",
             "skipped",
-            "24 passing tests became skipped in cos.",
+            "24 passing tests became skipped across all backends in cos.",
         ),
         (
             lambda *test: 60 if test == ("eager", "abs", "bool") else "pass",
@@ -219,7 +223,7 @@ def test_a_list_of_failures_is_described_but_proves_no_pattern(tmp_path):
     names = [name_of(op, dtype) for op in OPS for dtype in ("complex64", "complex128")]
     lines = [f"FAILED test_ops.py::TestCommonCUDA::{name}\n" for name in names]
     (tmp_path / "failures.txt").write_text("".join(lines))
-    (finding,) = describe_failures(run_of(tmp_path / "failures.txt"))
+    (finding,) = worded(describe_failures(run_of(tmp_path / "failures.txt")))
     assert (finding.pattern, finding.count) == ("scattered", 24)
     assert "all in complex dtypes" in finding.summary
 
@@ -258,8 +262,9 @@ def test_a_synthetic_week(tmp_path, shared, size, seed):
 def test_jobs_are_ranked_by_cause(shared):
     findings = describe_failures(run_of(shared / "data/logs/drci-comment.txt"))
     assert sum(finding.count for finding in findings) == 136
-    assert (findings[0].count, findings[1].count) == (12, 11)
-    assert "test_large_block_sizes_cpu" in findings[0].summary
+    assert [finding.count for finding in findings[:3]] == [37, 25, 11]
+    assert findings[1].error == "inductor/test_torchinductor.py::<test>"
+    assert (findings[-1].count, findings[-1].fields["group"]) == (12, "rest")
 
 
 @pytest.mark.parametrize("verbosity", ["-v", "-q"])
@@ -283,5 +288,14 @@ def test_a_module_that_fails_to_load_is_one_finding_with_its_error(tmp_path, ver
     comparison = compare(*runs, Settings())
     assert [problem.kind for problem in comparison.head.problems] == ["load"]
     (finding,) = comparison.findings
-    assert finding.summary.startswith("test_sparse failed to load, so 2 tests are missing: ")
-    assert "absent_package" in finding.summary
+    assert finding.summary == (
+        "“ModuleNotFoundError: No module named 'absent_package'” kept test_sparse from loading; "
+        "2 tests are missing."
+    )
+
+
+def test_every_pattern_has_its_own_sentence_and_a_row_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/triage.md").read_text(encoding="utf-8")
+    table = manual.partition("## Patterns")[2]
+    assert sorted(patterns.NAMES) == sorted(SENTENCES)
+    assert [name for name in patterns.NAMES if f"`{name}`" not in table] == []

@@ -16,6 +16,7 @@ from opboard.records import Job
 from opboard.render.site.data import api, badges, data_files, downloads, texts
 from opboard.render.site.data.columns import factor
 from opboard.render.site.site import Site
+from opboard.render.text.findings import summary
 from opboard.settings import Settings
 from support.nights import WRONG, board_of
 
@@ -122,7 +123,7 @@ def test_the_feed_has_findings_under_lasting_ids(board, tmp_path):
     today = entries(board)
     assert [entry.findtext("{*}title") for entry in today.values()] == [
         "Run night-2 is incomplete",
-        *(finding.summary for finding in board.findings),
+        *(summary(finding) for finding in board.findings),
     ]
     for entry in today.values():
         assert entry.find("{*}link").get("href") == "https://example.org/status/runs/night-2.html"

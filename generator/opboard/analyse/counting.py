@@ -33,14 +33,6 @@ def largest_first(values: pl.Series) -> pl.DataFrame:
     return sizes.sort("count", "value", descending=[True, False])
 
 
-def percent(part: int, whole: int) -> str:
-    """A share to one decimal, which reads 0% or 100% only when it is exactly that."""
-    if not whole:
-        return "–"
-    if part in {0, whole}:
-        return f"{part // whole:.0%}"
-    return f"{min(max(part / whole, 0.001), 0.999):.1%}"
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+def most_common(values: pl.Series, most: int | None = None) -> list[str]:
+    """The distinct values, the most frequent first."""
+    return largest_first(values).to_series()[:most].to_list()

@@ -1,7 +1,9 @@
 """What analysis hands to the renderers: one run, a comparison of two, and a whole history."""
 
+from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import polars as pl
 from msgspec import Struct
@@ -11,25 +13,6 @@ from opboard.settings.schema import CauseKind
 
 Change = Literal["broke", "flaky", "fixed", "silenced", "missing", "added", "different", "slower"]
 CHANGES: tuple[Change, ...] = get_args(Change)
-
-Pattern = Literal[
-    "fallout",
-    "lost",
-    "op",
-    "suite",
-    "dtype",
-    "backend",
-    "all-backends",
-    "scattered",
-    "silenced",
-    "skipped",
-    "jobs",
-    "added",
-    "different",
-    "missing",
-    "fixed",
-    "slower",
-]
 
 DEFAULT_BACKEND = "default"
 
@@ -74,34 +57,89 @@ class Cause(Struct, frozen=True, gc=False):
     title: str  # the real error on one line, with what varies masked
     kind: CauseKind
     sticky: bool = False  # a device error that poisons its process
+    grouped_by: Literal["words", "place", "rule"] = "words"  # place: where a bare check failed
+    family: str = ""  # the id of the cause that founded its family, which may be this one
+
+
+class CauseCount(Struct, frozen=True):
+    """How many different errors some failures have."""
+
+    causes: int = 0
+    families: int = 0
+    some_unstated: bool = False  # beside those, some have no message
+
+    @property
+    def any(self) -> bool:
+        return bool(self.causes or self.some_unstated)
 
 
 class Fallout(Struct, frozen=True):
-    """A sticky device error or a dead process that took the rest of its shard with it."""
+    """A test whose sticky error failed the later tests of its file."""
 
-    kind: Literal["sticky", "died", "cut"]  # "cut": the output stops, with no sign of why
-    backend: str
-    source: str
-    first_test: str
-    victims: int  # tests that failed or never ran because of it, the first not counted
-    cause: str | None = None
-
-
-class Finding(Struct, frozen=True, omit_defaults=True):
-    pattern: Pattern
-    summary: str
-    count: int
-    backend: str | None = None
-    op: str | None = None
-    dtype: str | None = None
-    first_test: str | None = None
-    cause: str | None = None  # the id of its one cause, if it has only one
+    key: int
+    first_test: str  # its name
+    victims: int
 
 
 class EnvironmentChange(Struct, frozen=True):
     key: str
     old: str | None
     new: str
+
+    def touches(self, backends: Iterable[str]) -> bool:
+        return bool(backends)
+
+
+class Names(Struct, frozen=True):
+    """The commonest few of some names, and how many there are."""
+
+    first: tuple[str, ...] = ()
+    count: int = 0
+
+
+class Scope(Struct, frozen=True):
+    """Where the tests of a finding are."""
+
+    backends: tuple[str, ...] = ()
+    on_every_backend: bool = False
+    ops: Names = Names()  # empty unless every test has an op
+    suites: Names = Names()
+    tests: Names = Names()
+    strays: int = 0  # how many have the same error, but not the op, dtype or backend
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """One event, as facts. `render.text.findings` words them."""
+
+    pattern: str  # the name of one of `findings.patterns`
+    summary: str = ""  # empty until it is `worded`
+    count: int  # of tests, or of jobs
+    # Each of these is what its tests share, if they do.
+    backend: str | None = None
+    op: str | None = None
+    dtype: str | None = None
+    first_test: str | None = None
+    cause: str | None = None
+    family: str | None = None
+    error: str = ""  # the title of that family
+
+    example: str = ""  # the message of the first of its tests
+    scope: Scope = Scope()
+    causes: CauseCount = CauseCount()
+    is_change: bool = False  # it comes from a comparison, so its failures are new
+    problems: tuple[Problem, ...] = ()
+    environment: tuple[EnvironmentChange, ...] = ()  # the changes that may explain it
+    fields: dict[str, Any] = {}  # the `Fields` of its pattern's module
+    packed_keys: bytes = b""
+
+    @property
+    def keys(self) -> pl.Series:
+        """The `key` of each of its tests. The first is a good example."""
+        return pl.Series("key", array("Q", self.packed_keys), pl.UInt64)
+
+    def tests(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Its rows in any table of tests, such as `Run.tests` or `Board.timeline`."""
+        return self.keys.to_frame().join(table, on="key", maintain_order="left")
 
 
 class RateMove(Struct, frozen=True):

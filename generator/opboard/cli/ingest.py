@@ -101,8 +101,8 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def describe_ingest(ingested: "Ingested") -> str:
-    from opboard.analyse.counting import plural
     from opboard.render.terminal import printable
+    from opboard.render.text.phrases import plural
     from opboard.render.text.problems import message
 
     run = printable(ingested.info.id)

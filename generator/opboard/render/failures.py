@@ -5,8 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from opboard.analyse.causes import NO_MESSAGE
-from opboard.analyse.model import DEFAULT_BACKEND, Cause, Finding
+from opboard.analyse.model import DEFAULT_BACKEND
 
 
 def by_cause(tests: pl.DataFrame, most: int) -> list[tuple[str, int, pl.DataFrame | None]]:
@@ -20,16 +19,3 @@ def by_cause(tests: pl.DataFrame, most: int) -> list[tuple[str, int, pl.DataFram
 def where(test: Mapping[str, Any]) -> str:
     """The test's backend and configuration, if it has them."""
     return " ".join(p for p in (test["backend"], test["config"]) if p not in {"", DEFAULT_BACKEND})
-
-
-def finding_error(finding: Finding, causes: Mapping[str, Cause]) -> str:
-    """The title of a finding's one cause, unless its sentence already has it."""
-    cause = causes.get(finding.cause or "")
-    if not cause or cause.id == NO_MESSAGE.id or cause.title[:40] in finding.summary:
-        return ""
-    return cause.title
-
-
-def with_error(finding: Finding, causes: Mapping[str, Cause]) -> str:
-    error = finding_error(finding, causes)
-    return f"{finding.summary} “{error}”" if error else finding.summary

@@ -1,6 +1,13 @@
 """Group failures by what went wrong."""
 
-from opboard.analyse.causes.grouping import NO_MESSAGE, find_causes
-from opboard.analyse.causes.kinds import is_sticky
+from opboard.analyse.causes.families import count_causes, family_title, with_families
+from opboard.analyse.causes.grouping import NO_MESSAGE, find_causes, is_distinctive
 
-__all__ = ["NO_MESSAGE", "find_causes", "is_sticky"]
+__all__ = [
+    "NO_MESSAGE",
+    "count_causes",
+    "family_title",
+    "find_causes",
+    "is_distinctive",
+    "with_families",
+]

@@ -13,7 +13,7 @@ from opboard.analyse.causes.unwrap import unwrap
 from opboard.analyse.model import Cause
 from opboard.settings import Settings
 
-NO_MESSAGE = Cause(id="no-message", title="The report gives no message", kind="other")
+NO_MESSAGE = Cause("no-message", "The report gives no message", "other", family="no-message")
 
 _COLUMNS = ("message", "trace", "name", "op")
 _TITLE_LENGTH = 200
@@ -43,20 +43,33 @@ def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, 
     # Of a cause's titles, one that masks the op or names the error's type beats a common one.
     merits = title.str.contains("<op>", literal=True), title.str.contains(r"^\w+: "), "len", title
     groups = (
-        rows.group_by("signature", "title", "kind", "sticky")
+        rows.group_by("signature", "title", "kind", "sticky", "grouped_by")
         .len()
         .sort(merits, descending=True)
         .group_by("signature")
-        .agg(pl.col("title", "kind").first(), pl.col("sticky").any(), pl.col("len").sum())
+        .agg(
+            pl.col("title", "kind", "grouped_by").first(),
+            pl.col("sticky").any(),
+            pl.col("len").sum(),
+        )
         .sort("len", "signature", descending=[True, False])
-        .select("signature", "title", pl.col("kind").fill_null(kind_of(title)), "sticky")
+        .select(
+            "signature", "title", pl.col("kind").fill_null(kind_of(title)), "sticky", "grouped_by"
+        )
     )
     causes = [
-        Cause(_id(signature), _shorten(text), kind, sticky) if signature else NO_MESSAGE
-        for signature, text, kind, sticky in groups.iter_rows()
+        Cause(_id(signature), _shorten(text), *rest) if signature else NO_MESSAGE
+        for signature, text, *rest in groups.iter_rows()
     ]
     ids = rows["signature"].replace_strict(groups["signature"], [cause.id for cause in causes])
     return ids.alias("cause"), {cause.id: cause for cause in causes}
+
+
+def is_distinctive(cause: Cause) -> bool:
+    """Whether the error says what went wrong, unlike a failed check, which any fault can give."""
+    is_check = cause.kind == "wrong-result" or cause.title.startswith("AssertionError")
+    has_words = cause.grouped_by == "words" and cause.id != NO_MESSAGE.id
+    return cause.grouped_by == "rule" or (has_words and not is_check)
 
 
 def _by_words(rows: pl.DataFrame) -> pl.DataFrame:
@@ -74,6 +87,7 @@ def _by_words(rows: pl.DataFrame) -> pl.DataFrame:
     is_name = pl.col("name").is_null() & (error_type == "") & headline.str.contains(r"^\S+$")
     name = pl.col("message").str.strip_chars("'\" \n").str.head(_TITLE_LENGTH)
     return rows.with_columns(
+        grouped_by=pl.lit("words"),
         signature=pl.when(is_name & name.is_not_null())
         .then(name)
         .when(needs_type | ((words == "") & (title == "")))
@@ -107,7 +121,9 @@ def _by_place(rows: pl.DataFrame) -> pl.DataFrame:
     if not indices:
         return rows
     return rows.with_columns(
-        rows["signature"].scatter(indices, signatures), rows["title"].scatter(indices, titles)
+        rows["signature"].scatter(indices, signatures),
+        rows["title"].scatter(indices, titles),
+        rows["grouped_by"].scatter(indices, "place"),
     )
 
 
@@ -132,6 +148,7 @@ def _by_rules(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         rows = rows.with_columns(
             signature=matches.then(pl.lit(f"Rule: {title}")).otherwise("signature"),
             title=matches.then(pl.lit(title)).otherwise("title"),
+            grouped_by=matches.then(pl.lit("rule")).otherwise("grouped_by"),
             kind=matches.then(pl.lit(rule.kind)).otherwise("kind"),
         )
     return rows

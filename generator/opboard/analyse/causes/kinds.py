@@ -3,7 +3,6 @@
 import polars as pl
 
 from opboard.analyse.causes.patterns import any_of
-from opboard.analyse.model import Cause
 from opboard.settings.schema import CauseKind
 
 # The first kind that matches a title stands.
@@ -72,8 +71,3 @@ def sounds_sticky(title: pl.Expr) -> pl.Expr:
     return lower.str.contains(_STICKY) | (
         lower.str.contains(_DEVICE_ERROR) & ~lower.str.contains(harmless)
     )
-
-
-def is_sticky(cause: Cause) -> bool:
-    """Whether this is a device error that poisons its process."""
-    return cause.sticky

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from opboard.analyse.backends.distinguishing import telling_names
 from opboard.analyse.backends.places import needs_evidence
-from opboard.analyse.causes import find_causes
+from opboard.analyse.causes import find_causes, with_families
 from opboard.analyse.completeness import within_run
 from opboard.analyse.counting import IS_FAILING, count, largest_first
 from opboard.analyse.model import Cause, Run
@@ -46,7 +46,7 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
         problems.append(Problem(code="no-results", reason="input", source=info.id))
 
     problems = within_run.once_each(within_run.with_backends_of_their_tests(problems, rows))
-    tests, fallouts = find_fallout(tests, causes, problems)
+    tests, fallouts = find_fallout(tests, causes)
     job_causes, causes_of_jobs = _job_causes(facts.jobs, settings)
     causes = causes_of_jobs | causes if causes_of_jobs else causes
     failures = pl.concat([tests["cause"], pl.Series(list(job_causes.values()), dtype=pl.String)])
@@ -62,7 +62,7 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
         job_causes=job_causes,
         totals=facts.totals,
         environment=facts.environment,
-        causes={cause: causes[cause] for cause in cause_sizes},
+        causes=with_families({cause: causes[cause] for cause in cause_sizes}, {}),
         cause_sizes=cause_sizes,
         fallouts=fallouts,
     )

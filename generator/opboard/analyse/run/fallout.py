@@ -22,32 +22,23 @@ KINDS = (
 
 
 def find_fallout(
-    tests: pl.DataFrame, causes: dict[str, Cause], problems: Sequence[Problem]
+    tests: pl.DataFrame, causes: dict[str, Cause]
 ) -> tuple[pl.DataFrame, tuple[Fallout, ...]]:
-    """The tests with their `victim` column, and what the victims fell to."""
-    fallouts = [_stopped(problem) for problem in problems if is_fallout(problem)]
-    victims: list[int] = []
-    for hit in _poisonings(tests, causes):
-        backend, source, name, cause = hit.select("backend", "source", "name", "cause").row(0)
-        fallouts.append(Fallout("sticky", backend, source, name, hit.height - 1, cause))
-        victims += hit["key"][1:].to_list()
-    victim = pl.col("key").is_in(pl.Series(victims, dtype=pl.UInt64).implode())
-    fallouts.sort(key=lambda fallout: (-fallout.victims, fallout.source))
-    return tests.with_columns(victim=victim), tuple(fallouts)
+    """The tests with their `victim` column, and what the victims fell to, the worst first."""
+    hits = sorted(_poisonings(tests, causes), key=lambda hit: (-hit.height, hit["source"][0]))
+    victims = pl.Series([key for hit in hits for key in hit["key"][1:]], dtype=pl.UInt64)
+    fallouts = tuple(Fallout(hit["key"][0], hit["name"][0], hit.height - 1) for hit in hits)
+    return tests.with_columns(victim=pl.col("key").is_in(victims.implode())), fallouts
 
 
-def is_fallout(problem: Problem) -> bool:
-    return problem.kind in {"died", "cut"} and bool(problem.test)
-
-
-def _stopped(problem: Problem) -> Fallout:
-    return Fallout(
-        "died" if problem.kind == "died" else "cut",
-        problem.origin.backend,
-        problem.source,
-        problem.test,
-        problem.never_ran,
+def running_at(stops: Sequence[Problem], tests: pl.DataFrame) -> pl.DataFrame:
+    """The tests that count as failed because they were running when their process stopped."""
+    places = [f"{place}\n{p.test}" for p in stops for place in (p.source, p.origin.backend)]
+    is_there = (
+        pl.concat_str(column, "name", separator="\n").is_in(places)
+        for column in ("source", "backend")
     )
+    return tests.filter(status="error").filter(pl.any_horizontal(is_there))
 
 
 def _poisonings(tests: pl.DataFrame, causes: dict[str, Cause]) -> list[pl.DataFrame]:
@@ -63,7 +54,7 @@ def _poisonings(tests: pl.DataFrame, causes: dict[str, Cause]) -> list[pl.DataFr
     ran = (
         tests.lazy()
         .filter(pl.col("source").is_in(suspects["source"].implode()), IS_FAILING | IS_PASSING)
-        .select("source", "position", "key", "backend", "name", "cause", "dtype_column", *KINDS)
+        .select("source", "position", "key", "name", "cause", "dtype_column", *KINDS)
         .sort("source", "position", "name")
     )
     found, tails = [], []

@@ -7,7 +7,8 @@ from msgspec.structs import replace as replace_fields
 
 from opboard.analyse.completeness.losses import find_losses
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
-from opboard.analyse.findings.ranking import describe_changes, describe_mishaps
+from opboard.analyse.findings.pattern import Changes
+from opboard.analyse.findings.ranking import describe_changes, without_repeats
 from opboard.analyse.model import IDENTITY, Comparison, Run
 from opboard.analyse.timeline.changes import environment_changes, rate_move, set_against_past
 from opboard.analyse.timeline.flakiness import judge
@@ -46,8 +47,7 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
         alone = replace(alone, troubles=_troubles_up_to(alone, up_to_base))
     comparison = compare_paired(alone, head, (present, absent), settings)
 
-    old = {(finding.pattern, finding.summary) for finding in describe_mishaps(base)}
-    findings = tuple(f for f in comparison.findings if (f.pattern, f.summary) not in old)
+    findings = without_repeats(comparison.findings, base)
     problems = comparison.head.problems
     if past.before_head and past.is_nightly:
         named = {replace_fields(problem, never_ran=0) for problem in problems}
@@ -94,8 +94,8 @@ def compare_paired(
         return comparison
 
     idle = present.filter(pl.col("previous").is_in(PASSING), ~(IS_PASSING | IS_FAILING))
-    quiet = {"missing": losses.vanished, "skipped": idle}
-    findings = describe_changes(head, changes, quiet, environment, timeline.failed_jobs)
+    changed = Changes(changes, losses.vanished, idle, timeline.failed_jobs)
+    findings = describe_changes(head, changed, environment)
     statuses = [present.select("previous", "status"), absent.filter(age=0).select("previous")]
     move = rate_move(pl.concat(statuses, how="diagonal")) if head.has_rate else None
     return replace(comparison, findings=findings, rate_move=move)

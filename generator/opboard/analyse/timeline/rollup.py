@@ -1,10 +1,11 @@
 """A history summed up one run at a time, so that a new run needs no earlier one read again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 import polars as pl
 
+from opboard.analyse.causes import with_families
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Cause, Comparison, Finding, Run, RunSummary
@@ -44,7 +45,7 @@ def advance(
 ) -> Step:
     """Add one run, and its split ids, to the rollup of those before it."""
     past = rollup or Rollup((), {}, blank(run), pl.DataFrame(schema=_CHANGES), ids)
-    run = judged(run, past.timeline)
+    run = judged(replace(run, causes=with_families(run.causes, past.causes)), past.timeline)
     present, absent = pair(past.timeline, run)
     if rollup:
         paired = present, absent

@@ -1,12 +1,13 @@
 """A run as JSON."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 import polars as pl
 
 from opboard.analyse.findings.ranking import describe_failures
-from opboard.analyse.model import Run
+from opboard.analyse.model import Cause, Finding, Run
 from opboard.render.exports.selection import Selection, unsplit_names
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
@@ -16,6 +17,10 @@ _MISMATCH = pl.struct(
     *(pl.when(_FIELD(n).is_finite()).then(_FIELD(n)) for n in ("abs", "rel", "atol", "rtol")),
     share=_FIELD("differing") / _FIELD("elements"),
     size=pl.col("size").cast(pl.String),
+)
+FINDING_KEYS = (
+    *("pattern", "summary", "count"),
+    *("backend", "op", "dtype", "first_test", "cause", "family"),
 )
 TEST_KEYS = (
     *("backend", "config", "suite", "classname", "name"),
@@ -34,6 +39,16 @@ def test_table(tests: pl.DataFrame) -> pl.DataFrame:
     return tests.select(TEST_KEYS)
 
 
+def finding_objects(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    """The published fields of each finding."""
+    return [{key: getattr(f, key) for key in FINDING_KEYS} for f in map(worded, findings)]
+
+
+def cause_object(cause: Cause) -> dict[str, Any]:
+    """The published fields of a cause."""
+    return {key: getattr(cause, key) for key in ("id", "title", "kind", "sticky", "family")}
+
+
 def report(selection: Selection) -> str:
     """`counts`, `causes` and `tests` follow the filters; the rest tells of the whole run."""
     run, shown = selection.run, selection.shown
@@ -46,7 +61,7 @@ def report(selection: Selection) -> str:
         "environment": dict(sorted(run.environment.items())),
         "counts": {key: n for key, n in _in_full(shown.counts).items() if key != "seconds"},
         "totals": run.totals,
-        "findings": describe_failures(run),
+        "findings": finding_objects(describe_failures(run)),
         "causes": _causes(shown),
         "jobs": [_in_full(job) | {"cause": run.job_causes.get(job.name)} for job in run.jobs],
         "ids_not_understood": {
@@ -64,7 +79,7 @@ def _causes(run: Run) -> list[dict[str, Any]]:
     tests = dict(run.tests["cause"].drop_nulls().value_counts().iter_rows())
     of_jobs = set(run.job_causes.values())
     return [
-        {"id": cause.id, "title": cause.title, "kind": cause.kind, "tests": tests.get(cause.id, 0)}
+        cause_object(cause) | {"tests": tests.get(cause.id, 0)}
         for cause in run.causes.values()
         if cause.id in tests or cause.id in of_jobs
     ]

@@ -11,8 +11,8 @@ from opboard.analyse.numerics.groups import by_size_within
 from opboard.analyse.numerics.sizes import worst_first
 from opboard.records import FAILING, STATUSES
 from opboard.render.exports.selection import Selection, unsplit_names
-from opboard.render.failures import with_error
 from opboard.render.terminal import printable, table
+from opboard.render.text.findings import with_error
 from opboard.render.text.mismatches import labelled_error, split
 from opboard.render.text.phrases import percent, plural
 from opboard.render.text.problems import message
@@ -30,7 +30,7 @@ def report(selection: Selection) -> str:
         _section("Problems", [message(problem) for problem in run.problems]),
         _matches(selection),
         _backends(scope),
-        _section("Findings", [with_error(finding, run.causes) for finding in findings]),
+        _section("Findings", [with_error(finding) for finding in findings]),
         _section("Causes", _causes(scope), most=10),
         _section("Totals that the input states without naming the tests", _totals(run)),
         _section(_jobs_title(run), _jobs(run)),

@@ -9,9 +9,10 @@ import polars as pl
 from opboard.analyse.gate.decision import Decision
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Job
-from opboard.render.failures import by_cause, where, with_error
+from opboard.render.failures import by_cause, where
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
+from opboard.render.text.findings import with_error
 from opboard.render.text.gate import note_on, objections
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
@@ -72,7 +73,7 @@ def _headline(decision: Decision) -> str:
 
 def _notes(decision: Decision) -> Iterator[tuple[str, list[str], int]]:
     yield "Incomplete", [message(problem) for problem in decision.head.problems], 50
-    yield "Findings", [with_error(f, decision.head.causes) for f in decision.findings()], 8
+    yield "Findings", [with_error(f) for f in decision.findings()], 8
     if comparison := decision.comparison:
         changes = [
             f"{change.key} changed from {change.old or 'nothing'} to {change.new or 'nothing'}."

@@ -22,11 +22,11 @@ from opboard.load.known_file import load_known
 from opboard.progress import Progress, silent
 from opboard.read.rows.secrets import mask
 from opboard.records import FAILING, Job
-from opboard.render.failures import finding_error
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
 from opboard.render.site.views.listing import Row, fair_share
 from opboard.render.site.views.outside import OutsideLinks
+from opboard.render.text.findings import label, unquoted_error
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
 from opboard.settings import Settings
@@ -195,8 +195,11 @@ class Site:
         page = urls.suite(test["suite"]) if test["op"] is None else urls.op(test["op"])
         return f"{page}#{urls.anchor(test)}"
 
+    def finding_label(self, finding: Finding) -> str:
+        return label(finding)
+
     def finding_error(self, finding: Finding) -> str:
-        return finding_error(finding, self.board.causes)
+        return unquoted_error(finding)
 
     def finding_links(self, finding: Finding) -> list[tuple[str, str]]:
         """Labels and addresses of the pages that a finding is about."""
@@ -207,8 +210,8 @@ class Site:
             url = urls.explorer(status="missing", backend=finding.backend)
             links.append(("Missing tests", url))
         if finding.cause:
-            label = "The tests" if finding.cause == NO_MESSAGE.id else "The error"
-            links.append((label, self.cause_url(finding.cause)))
+            text = "The tests" if finding.cause == NO_MESSAGE.id else "The error"
+            links.append((text, self.cause_url(finding.cause)))
         if finding.first_test and (self.board.timeline["name"] == finding.first_test).any():
             url = urls.explorer(q=finding.first_test, backend=finding.backend)
             links.append(("First test", url))

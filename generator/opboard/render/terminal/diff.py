@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 
 from opboard.analyse.model import CHANGES, Change, Comparison, Run
-from opboard.render.exports.json import test_objects
-from opboard.render.failures import with_error
+from opboard.render.exports.json import cause_object, finding_objects, test_objects
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -17,6 +16,7 @@ from opboard.render.terminal.blocks import (
     more,
     problem_lines,
 )
+from opboard.render.text.findings import with_error
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
 from opboard.render.text.wording import rate_reasons
@@ -41,10 +41,10 @@ def diff_json(base: Run, comparison: Comparison) -> str:
         "problems": worded(head.problems),
         "base": _run_object(base),
         "head": _run_object(head),
-        "findings": comparison.findings,
+        "findings": finding_objects(comparison.findings),
         "environment": comparison.environment,
         "rate_move": comparison.rate_move,
-        "causes": list((base.causes | head.causes).values()),
+        "causes": list(map(cause_object, (base.causes | head.causes).values())),
         **{str(change): _changed(comparison, change) for change in CHANGES},
     }
     return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
@@ -54,7 +54,7 @@ def diff_table(base: Run, comparison: Comparison, settings: Settings) -> str:
     head = comparison.head
     sizes = [f"{len(comparison.tests(change)):,} {change}" for change in CHANGES]
     findings = [
-        f"  {number}. {printable(with_error(finding, head.causes))}"
+        f"  {number}. {printable(with_error(finding))}"
         for number, finding in enumerate(comparison.findings, 1)
     ]
     environment = [

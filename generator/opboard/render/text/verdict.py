@@ -1,8 +1,9 @@
 """A run in one sentence."""
 
+from opboard.analyse.causes import count_causes
 from opboard.analyse.model import Run
 from opboard.analyse.run.jobs import unexplained_jobs
-from opboard.analyse.wording import with_causes
+from opboard.render.text.findings import with_causes
 from opboard.render.text.phrases import plural
 
 
@@ -25,7 +26,8 @@ def _outcome(run: Run) -> str:
             if run.has_rate
             else plural(counts.failing, "named test")
         )
-        return f"{failed} failed, {with_causes(run.tests)}" + (f", and {jobs}" if jobs else "")
+        causes = count_causes(run.causes[id_] for id_ in run.tests["cause"].drop_nulls().unique())
+        return f"{failed} failed, {with_causes(causes)}" + (f", and {jobs}" if jobs else "")
     if jobs:
         return jobs + (
             f", though none of the {plural(counts.tests, tests)} did" if counts.tests else ""

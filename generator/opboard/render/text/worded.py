@@ -6,14 +6,16 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+from opboard.analyse.model import Finding
 from opboard.records import Problem
-from opboard.render.text import problems
+from opboard.render.text import findings, problems
 
 T = TypeVar("T")
 
 # For each type of record, the field that holds its sentence and the function that writes it.
 _SENTENCES: dict[type, tuple[str, Callable[[Any], str]]] = {
     Problem: ("message", problems.message),
+    Finding: ("summary", findings.summary),
 }
 
 

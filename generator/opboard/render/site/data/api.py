@@ -6,12 +6,11 @@ from itertools import islice
 
 import polars as pl
 from msgspec import Raw, json
-from msgspec.structs import asdict
 
 from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.model import CHANGES, IDENTITY, Counts, RunSummary
 from opboard.analyse.timeline import letters
-from opboard.render.exports.json import TEST_KEYS
+from opboard.render.exports.json import TEST_KEYS, finding_objects
 from opboard.render.site import urls
 from opboard.render.site.data import badges, downloads
 from opboard.render.site.data.columns import by_row
@@ -57,7 +56,7 @@ def _index(site: Site) -> dict[str, object]:
         "stale_after_hours": site.settings.stale_after_hours,
         "run": _run(site, latest),
         "accounts": count_accounts(site.failures),
-        "findings": [asdict(finding) for finding in site.board.findings],
+        "findings": finding_objects(site.board.findings),
         "backends": [
             {
                 "name": name,

@@ -30,7 +30,7 @@ def files(site: Site) -> Iterator[tuple[str, str]]:
     SubElement(feed, "link", href=base + urls.HOME)
     SubElement(feed, "link", href=base + PATH, rel="self")
     for run in reversed(site.board.runs[-EXPLAINED_RUNS:]):
-        for category, title, text in _news(site, run):
+        for category, title, text in _news(run):
             entry = SubElement(feed, "entry")
             _describe(entry, title, _urn(base or settings.title, run.info.id, title), run)
             SubElement(entry, "link", href=base + urls.run(run.info.id))
@@ -41,15 +41,15 @@ def files(site: Site) -> Iterator[tuple[str, str]]:
     yield PATH, spell_controls_in(f'<?xml version="1.0" encoding="utf-8"?>\n{xml}\n')
 
 
-def _news(site: Site, run: RunSummary) -> Iterator[tuple[str, str, str]]:
+def _news(run: RunSummary) -> Iterator[tuple[str, str, str]]:
     """The category, title and text of each entry about a run."""
     if not run.complete:
         problems = "\n".join(problem.message for problem in run.problems[:_MOST_PROBLEMS])
         yield "incomplete", f"Run {run.info.id} is incomplete", problems
     context = f"In run {run.info.id}" + ("." if run.complete else ", which is incomplete.")
-    for summary, finding in {finding.summary: finding for finding in run.findings}.items():
-        cause = site.board.causes.get(finding.cause or "")
-        yield finding.pattern, summary, f"{context} Cause: {cause.title}" if cause else context
+    for finding in run.findings:
+        text = f"{context} Cause: {finding.error}" if finding.error else context
+        yield finding.pattern, finding.summary, text
 
 
 def _describe(element: Element, title: str, urn: str, run: RunSummary) -> None:

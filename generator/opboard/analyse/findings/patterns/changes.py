@@ -1,0 +1,45 @@
+"""Patterns that only say which tests changed in one way."""
+
+from collections.abc import Callable, Iterator
+from typing import TypedDict
+
+import polars as pl
+
+from opboard.analyse.counting import IS_FAILING
+from opboard.analyse.findings.pattern import Changes, Evidence, Pattern, Rank, finding_about
+from opboard.analyse.model import Finding
+
+
+class Fields(TypedDict):
+    """Of `skipped`."""
+
+    status: str  # skipped or xfailed
+
+
+def _changed(name: str, rank: Rank, choose: Callable[[Changes], pl.DataFrame]) -> Pattern:
+    def find(evidence: Evidence) -> Iterator[Finding]:
+        if evidence.changes and (tests := choose(evidence.changes)).height:
+            yield finding_about(name, tests, evidence)
+
+    return Pattern(name, rank, find)
+
+
+def _skipped(evidence: Evidence) -> Iterator[Finding]:
+    for status in ("skipped", "xfailed"):
+        if evidence.changes and (tests := evidence.changes.idle.filter(status=status)).height:
+            yield finding_about("skipped", tests, evidence, Fields(status=status))
+
+
+# Fallout has no cause of its own, so its end is no fix.
+_HAD_A_CAUSE = pl.col("old_cause").is_not_null()
+
+PATTERNS = (
+    _changed("silenced", Rank.FAILURES, lambda c: c.tests.filter(change="silenced")),
+    _changed("added", Rank.COVERAGE, lambda c: c.tests.filter(IS_FAILING, change="added")),
+    Pattern("skipped", Rank.COVERAGE, _skipped),
+    _changed("missing", Rank.COVERAGE, lambda c: c.vanished),
+    _changed("different", Rank.NEWS, lambda c: c.tests.filter(change="different")),
+    _changed("fixed", Rank.NEWS, lambda c: c.tests.filter(_HAD_A_CAUSE, change="fixed")),
+    _changed("flaky", Rank.BACKGROUND, lambda c: c.tests.filter(change="flaky")),
+    _changed("slower", Rank.BACKGROUND, lambda c: c.tests.filter(change="slower")),
+)

@@ -1,0 +1,117 @@
+"""Split failures into the few shapes that explain them."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from opboard.analyse.causes import is_distinctive
+from opboard.analyse.counting import most_common
+from opboard.analyse.findings.cells import FEWEST, NEARLY_ALL, SUBJECT, tally_cells
+from opboard.analyse.findings.pattern import Evidence, Match, finding_about, only
+from opboard.analyse.findings.patterns import SHAPES
+from opboard.analyse.model import Finding
+
+# Families past these are searched together.
+FAMILIES_SEARCHED = 6
+MOST_IN_A_GROUP = 4
+MOST_FINDINGS = 5
+
+
+def find_shapes(evidence: Evidence) -> list[Finding]:
+    """A finding for each of the largest shapes among the failures. No two share a test."""
+    if evidence.failures.height < FEWEST:
+        return []
+    cells = tally_cells(evidence.run.tests)
+    matches = _joined(_search(evidence, cells))
+    return [
+        finding_about(
+            match.shape.name,
+            _tests_of(match),
+            evidence,
+            match.shape.fields(match, cells),
+            typical=match.tests,
+        )
+        for match in sorted(matches, key=lambda match: -_size(match))[:MOST_FINDINGS]
+    ]
+
+
+def _search(evidence: Evidence, cells: pl.DataFrame) -> list[Match]:
+    """Look within each large family, then across the families of what is left.
+
+    A distinctive error is itself evidence of one event, so no shape may take just a part of it.
+    """
+    failures = evidence.failures.with_columns(SUBJECT)
+    found, to_keep_whole = [], {}
+    for family in most_common(failures["family"], FAMILIES_SEARCHED):
+        group = failures.filter(family=family)
+        matches = _with_strays(_shapes_in(group, cells), group)
+        if is_distinctive(evidence.run.causes[group["cause"][0]]) and _splits(matches, group):
+            to_keep_whole[family] = group
+        else:
+            found += matches
+    rest = _without(failures, found)
+    across = _shapes_in(rest, cells)
+    split = [
+        family
+        for family, group in to_keep_whole.items()
+        if _splits(across, group) and _without(group, across).height < group.height
+    ]
+    if split:
+        across = _shapes_in(rest.remove(pl.col("family").is_in(split)), cells)
+    return found + across
+
+
+def _shapes_in(group: pl.DataFrame, cells: pl.DataFrame) -> list[Match]:
+    """The best match, then the best among the failures that it leaves, and so on."""
+    matches: list[Match] = []
+    while group.height >= FEWEST and len(matches) < MOST_IN_A_GROUP:
+        candidates = [match for shape in SHAPES for match in shape.match(group, cells)]
+        if not candidates:
+            break
+        matches.append(max(candidates, key=lambda m: m.tests.height * m.shape.narrowness))
+        group = _without(group, matches[-1:])
+    return matches
+
+
+def _with_strays(matches: list[Match], group: pl.DataFrame) -> list[Match]:
+    """A few strays with the same error are more likely part of the event than a second one."""
+    if matches and matches[0].shape.takes_strays:
+        first, strays = matches[0], _without(group, matches)
+        if first.tests.height >= NEARLY_ALL * (first.tests.height + strays.height):
+            return [replace(first, strays=(strays,)), *matches[1:]]
+    return matches
+
+
+def _splits(matches: Sequence[Match], group: pl.DataFrame) -> bool:
+    """Whether the matches leave some of the group, or take it in parts that share a backend."""
+    parts = [_tests_of(match).join(group, on="key", how="semi") for match in matches]
+    backends = [backend for part in parts for backend in part["backend"].unique()]
+    return sum(map(len, parts)) < group.height or len(set(backends)) < len(backends)
+
+
+def _joined(matches: Sequence[Match]) -> list[Match]:
+    """One op, or one dtype on one backend, is one finding however many errors it fails with."""
+    joined: dict[Hashable, Match] = {}
+    for match in matches:
+        shape = match.shape
+        about = (shape.name, match.names, shape.apart_by and only(match.tests[shape.apart_by]))
+        earlier = joined.setdefault(about, match)
+        if earlier is not match:
+            tests = pl.concat([earlier.tests, match.tests])
+            joined[about] = replace(match, tests=tests, strays=earlier.strays + match.strays)
+    return list(joined.values())
+
+
+def _without(failures: pl.DataFrame, matches: Sequence[Match]) -> pl.DataFrame:
+    for match in matches:
+        failures = failures.join(_tests_of(match), on="key", how="anti", maintain_order="left")
+    return failures
+
+
+def _tests_of(match: Match) -> pl.DataFrame:
+    return pl.concat([match.tests, *match.strays])
+
+
+def _size(match: Match) -> int:
+    return _tests_of(match).height
