@@ -39,5 +39,7 @@ def open_store(url: str, *, anonymous: bool = False) -> S3Store:
 
 def reason(error: Exception) -> str:
     """The server's own words if it gave any; obstore adds a page of debugging text."""
+    if "incorrectly configured region" in str(error):  # obstore does not follow S3's redirect
+        return "the bucket is in another region. Set AWS_REGION to it."
     said = re.search(r"<Message>(.*?)</Message>", str(error))
     return said[1] if said else str(error).partition("\n")[0]

@@ -22,7 +22,6 @@ COMMANDS = (
     "comment",
     "collect",
     "sync",
-    "pull",
     "deploy",
     "init",
     "history",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @history_option
 @out_option("site")
+@click.option("--allow-empty", is_flag=True, help="With no stored run, build a site that says so.")
 @run_options
 @config_option
 def build(
@@ -28,6 +29,8 @@ def build(
     config_file: Path | None,
     run: "RunInfo",
     origin: "Origin",
+    *,
+    allow_empty: bool,
 ) -> None:
     """Store INPUT as one run, if given, and build the site.
 
@@ -46,10 +49,15 @@ def build(
         )
         say(describe_ingest(stored))
 
-    from opboard.plugin.build import build_site
+    from opboard.history import History
+    from opboard.plugin.build import build_empty_site, build_site
     from opboard.render.site.site import load_site
     from opboard.render.terminal import printable
 
+    if allow_empty and not History(history_location).runs():
+        warn(build_empty_site(settings, out))
+        say(f"No runs are stored yet, and {out / 'index.html'} says so.")
+        return
     site = load_site(history_location, settings, progress)
     warn(build_site(site, out, progress))
     if stored and stored.info.id != site.run.info.id:

@@ -11,19 +11,29 @@ from opboard.render.site.build.mkdocs_file import load_mkdocs_config
 from opboard.render.site.build.output import replacing
 from opboard.render.site.build.sources import make_records
 from opboard.render.site.site import Site
+from opboard.settings import Settings
 
 
 def build_site(site: Site, out: Path, progress: Progress = silent) -> list[str]:
-    """Returns MkDocs's warnings, such as a broken link in a hand-written page."""
-    inputs = (Path(site.settings.content), Path(site.settings.templates))
+    """Build the site, and return MkDocs's warnings, such as a broken link in a user's page."""
+    return _build(site, site.settings, out, progress)
+
+
+def build_empty_site(settings: Settings, out: Path) -> list[str]:
+    """As `build_site`, for a history with no runs."""
+    return _build(None, settings, out, silent)
+
+
+def _build(site: Site | None, settings: Settings, out: Path, progress: Progress) -> list[str]:
+    inputs = (Path(settings.content), Path(settings.templates))
     with (
         replacing(out, inputs) as folder,
-        load_mkdocs_config(site.settings, folder) as (mkdocs_config, warnings),
+        load_mkdocs_config(settings, folder) as (mkdocs_config, warnings),
     ):
         plugin = mkdocs_config.plugins.get("opboard")
         if not isinstance(plugin, OpboardPlugin):
             raise SettingsError("mkdocs.yml does not list opboard under plugins.")
-        plugin.given = site.settings, make_records(site)
+        plugin.given = settings, make_records(site)
         plugin.progress = progress
         mkdocs_config.plugins.on_startup(command="build", dirty=False)
         try:
