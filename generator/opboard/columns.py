@@ -51,7 +51,6 @@ ASSEMBLED = (
     "job",  # where it ran, like `shard` and `url`
     "shard",
     "url",
-    "report_time",
 )
 
 

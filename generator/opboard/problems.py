@@ -40,5 +40,8 @@ _CODES = {
 
 KINDS = {code: kind for kind, codes in _CODES.items() for code in codes}
 
+# The reason of a failure to load that kept other suites from running, as pytest's does.
+WHOLE_SESSION = "session"
+
 # The code of a problem that 0.1.0 stored, which has its own kind and sentence instead.
 QUOTED = "quoted"

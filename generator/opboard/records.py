@@ -62,6 +62,7 @@ class Source(Record, frozen=True, kw_only=True):
     started: datetime | None = None  # in UTC
     retries: bool = False  # its producer reruns tests into later files of the same folder
     origin: Origin = Origin()
+    finished: bool = False  # analysis sets it where a log shows that the tests were not stopped
 
 
 class Problem(Record, frozen=True, kw_only=True):
@@ -80,6 +81,7 @@ class Problem(Record, frozen=True, kw_only=True):
     expected: int = 0  # how many tests, files or jobs there should be
     found: int = 0  # and how many there are
     never_ran: int = 0  # how many tests it cost, where that is known
+    retire_as: str = ""  # the entry of `expected.retired` that would accept it
     origin: Origin = Origin()
 
     def __post_init__(self) -> None:
@@ -98,6 +100,7 @@ class Job(Record, frozen=True, kw_only=True):
     message: str = ""
     attempt: int = 1
     url: str = ""
+    failed_steps: tuple[str, ...] = ()  # by name, where the CI service tells
 
 
 class Total(Record, frozen=True, kw_only=True):

@@ -38,7 +38,7 @@ KEPT = suite(range(5), "test_kept")
         ),
         pytest.param(
             [suite(range(300), failing=[5, 280])],
-            [suite(range(288), failing=[5, 280])],
+            [suite(range(291), failing=[5, 280])],
             True,
             id="the last op deleted, after old failures",
         ),
@@ -109,7 +109,6 @@ def test_the_gate_sees_what_history_shows_to_be_lost(tmp_path):
     [
         ("02T02:00", "01T02:00", False),
         ("02T02:00", "02T02:00", True),
-        ("01T02:01", "01T02:00", True),
     ],
 )
 def test_a_report_of_the_night_before_is_no_result(tmp_path, cpu, cuda, complete):

@@ -109,7 +109,7 @@ def test_one_surviving_backend_keeps_its_name(tmp_path):
     store(tmp_path / "history", one, 2)
     board = load_board(str(tmp_path / "history"), Settings())
     assert board.latest.backends == ("acme",)
-    assert [message(p) for p in board.latest.problems] == ["Backend zenith left no results."]
+    assert [(p.code, p.source) for p in board.latest.problems] == [("lost-backend", "zenith")]
 
 
 def test_a_backend_flag_does_not_merge_what_folders_tell_apart(tmp_path):

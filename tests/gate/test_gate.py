@@ -14,7 +14,7 @@ LOAD_ERROR = (
 
 def report(name, result, *more):
     cases = [case("test_x", result)] if result else []
-    return write_report(Path(name) / "report.xml", [case("test_ok", "pass"), *cases, *more]).parent
+    return write_report(Path(name) / "report.xml", [*cases, *more, case("test_ok", "pass")]).parent
 
 
 @pytest.mark.parametrize(
@@ -138,9 +138,11 @@ def test_a_loss_does_not_excuse_itself_the_next_night():
         assert output.count("inductor left no results") == 1
     command("gate", "some-3", "--base", "some-2", status=1)  # the very files of a stored run
     assert "Head: Incomplete run" in command("diff", "night-2", "night-3").stdout
-    # A pull request may run fewer backends than the nightly job does.
     mine = write_night(Path("mine"), lambda *_: 2, backends=["eager", "nvfuser"])
-    command("gate", mine, "--base", "some-2")
+    command("gate", mine, "--base", "some-2", status=1)
+    # A pull request may run fewer backends than the nightly job does, if its base does too.
+    theirs = write_night(Path("theirs"), lambda *_: 3, backends=["eager", "nvfuser"])
+    command("gate", mine, "--base", theirs)
 
 
 def test_a_backend_is_missed_on_the_night_that_the_tests_move():

@@ -291,6 +291,7 @@ def test_an_entry_is_judged_where_its_backend_is_whole(known_file, backend, stal
 
 def test_an_exception_may_hold_a_space(known_file):
     known_file.write_text("- {op: add, except: RTX 4090, reason: x}")
-    report = write_report(Path("r.xml"), [case("test_out_add_cuda_bool", WRONG)])
+    cases = [case("test_out_add_cuda_bool", WRONG), case("test_out_mul_cuda_bool", "pass")]
+    report = write_report(Path("r.xml"), cases)
     command("gate", report, "--backend", "h100")
     command("gate", report, "--backend", "RTX 4090", status=1)

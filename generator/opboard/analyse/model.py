@@ -168,7 +168,7 @@ class Run:
     - `size`: for a failure, the size of its mismatch. Sizes compare by how serious they are.
     - `victim`: the test failed only as fallout, so it says nothing about its op.
     - `letter`, `doubt`: once it is judged on a timeline, as `timeline.flakiness.judge` gives them.
-    - `job`, `shard`, `url`, `report_time`: where it ran and when its file began, or null.
+    - `job`, `shard`, `url`: where it ran, or null.
     """
 
     info: RunInfo

@@ -132,7 +132,7 @@ def _as_job(job: CiJob, cause: str, *, lost: bool) -> Job:
         return replace(passed, status="skipped")
     status = "failed" if job.outcome == "failed" and not lost else "error"
     ending = "" if job.outcome == "failed" else f"The job {job.outcome}."
-    return replace(passed, status=status, message=cause or ending)
+    return replace(passed, status=status, message=cause or ending, failed_steps=job.failed_steps)
 
 
 def _unfinished(run: RunInfo, origins: dict[str, Origin]) -> Manifest:

@@ -263,6 +263,7 @@ def _as_job(job: shapes.Job) -> CiJob:
         outcome=OUTCOMES.get(job.conclusion, "failed"),
         url=job.html_url or "",
         reason=f"The step “{failed[0]}” failed." if failed else "",
+        failed_steps=tuple(failed),
         started=job.started_at,
         finished=job.completed_at,
     )

@@ -47,6 +47,7 @@ class CiJob:
     outcome: Outcome
     url: str = ""
     reason: str = ""  # the service's own word on a failure
+    failed_steps: tuple[str, ...] = ()
     started: datetime | None = None
     finished: datetime | None = None
 

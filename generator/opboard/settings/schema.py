@@ -1,11 +1,16 @@
 """Every key of `opboard.yml`, with its default."""
 
+import re
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Struct
 
 from opboard.settings import checks
 from opboard.settings.checks import checked, link
+from opboard.settings.times import parse_time
+
+_DATE = re.compile(r"\d{4}-\d+-\d")
 
 CauseKind = Literal["infrastructure", "wrong-result", "unsupported", "other"]
 Rerun = Annotated[str, checked(checks.rerun_template)]
@@ -30,8 +35,17 @@ class Expected(Section, frozen=True):
 
     backends: tuple[str, ...] = ()
     shards: int | dict[str, int] = 0  # for every backend, or by backend
+    # Removed on purpose: names, and times before which the tests last ran.
+    retired: tuple[str, ...] = ()
+
+    def retired_names(self) -> list[str]:
+        return [entry for entry in self.retired if not _DATE.match(entry)]
+
+    def retired_times(self) -> list[datetime]:
+        return [parse_time(entry) for entry in self.retired if _DATE.match(entry)]
 
     def __post_init__(self) -> None:
+        self.retired_times()  # refuses one that is no date
         for name in self.shards if self.backends and isinstance(self.shards, dict) else ():
             if name not in self.backends:
                 raise ValueError(f"{name!r} has shards, but is not among the backends.")

@@ -1,17 +1,17 @@
 """What one run, by itself, shows to be absent."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import inf
-from pathlib import PurePosixPath
+from posixpath import dirname
 
 import polars as pl
 from msgspec.structs import replace
 
 from opboard.analyse.backends.places import Place
-from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.same_names import stem
+from opboard.problems import QUOTED, WHOLE_SESSION
 from opboard.records import Facts, Origin, Problem, Source
 from opboard.settings import Settings
 
@@ -33,36 +33,54 @@ def superseded_problems(facts: Facts) -> set[Problem]:
     return {p for p in facts.problems if p.origin.attempt < latest[p.origin.job or stem(p.source)]}
 
 
-def logs_covered_by_reports(facts: Facts, rows: pl.DataFrame) -> set[str]:
-    """Logs that name only some of their tests, where a report beside them names them all."""
+def logs_covered_by_reports(facts: Facts, rows: pl.DataFrame) -> dict[str, set[str]]:
+    """The logs that name only some of their tests, each with the reports that name them all."""
     partial = {problem.source for problem in facts.problems if problem.kind == "partial"}
     reports = {source.path for source in facts.sources if source.format != "log"}
     if not partial or not reports:
-        return set()
+        return {}
     reported = rows.filter(~pl.col("from_log"))
     logged = rows.filter("from_log")
     unreported = set(logged.join(reported, on="key", how="anti")["source"])
     # A log's total may leave out the modules that failed to load.
     slack = reported.select(IS_WHOLE_SUITE.sum()).item()
-    sizes = dict(reported["source"].value_counts().iter_rows())
-    totals = {total.source: total.counts.get("tests") for total in facts.totals}
-    passes = {total.source: total.counts.get("passed", 0) for total in facts.totals}
-    stems = {stem(path): sizes.get(path, 0) for path in reports}
-
-    def is_covered(log: str) -> bool:
-        folder = PurePosixPath(log).parent
-        beside = [size for path, size in sizes.items() if PurePosixPath(path).parent == folder]
-        total = totals.get(log) or inf
-        fits = any(0 <= size - total <= slack for size in (*beside, sum(beside), reported.height))
-        # A total may count a test twice, as failed and as an error, but never a pass.
-        return fits or stems.get(stem(log), -1) >= passes.get(log, 0)
-
+    sizes = Counter(dict(reported["source"].value_counts().iter_rows()))
+    totals = {total.source: total.counts for total in facts.totals}
+    stems = {stem(path): path for path in reports}
     named = set(logged["source"])
-    return {
-        log
-        for log in partial - reports - unreported
-        if is_covered(log) or (log in named and log not in totals)
+
+    covered = {}
+    for log in partial - reports - unreported:
+        counts, twin = totals.get(log, {}), stems.get(stem(log))
+        beside = {path for path in sizes if dirname(path) == dirname(log)}
+        total = counts.get("tests") or inf
+        groups = (*({path} for path in beside), beside, set(sizes))
+        fits = [
+            group for group in groups if 0 <= sum(map(sizes.__getitem__, group)) - total <= slack
+        ]
+        # A total may count a test twice, as failed and as an error, but never a pass.
+        if twin and sizes[twin] >= counts.get("passed", 0):
+            covered[log] = {twin}
+        elif fits:
+            covered[log] = fits[0]
+        elif log in named and log not in totals:
+            covered[log] = set()
+    return covered
+
+
+def finished_sources(facts: Facts, rows: pl.DataFrame, covered: dict[str, set[str]]) -> set[str]:
+    """The logs that show their tests to have run to the end, and the reports of those tests."""
+    logs = {source.path for source in facts.sources if source.format == "log"}
+    logs -= {
+        p.source for p in facts.problems if p.kind in {"cut", "died"} or p.code == "failures-only"
     }
+    if not logs:
+        return logs
+    places = rows.select("key", "source", "position")
+    logged = places.filter(pl.col("source").is_in(logs))["key"]
+    last = places.group_by("source").agg(pl.col("key").get(pl.col("position").arg_max()))
+    ending_alike = last.filter(pl.col("key").is_in(logged.implode()))["source"]
+    return logs.union(ending_alike, *(covered.get(log, ()) for log in logs))
 
 
 def placed(origin: Origin, place: Place) -> Origin:
@@ -91,16 +109,29 @@ def with_backends_of_their_tests(problems: list[Problem], rows: pl.DataFrame) ->
 
 
 def once_each(problems: Sequence[Problem]) -> list[Problem]:
-    """A report and its log, or every shard, may tell of the same failure to load."""
-    distinct: dict[object, Problem] = {}
+    """The problems, with one for each event, though several files or releases may tell of it."""
+    coded = {(p.kind, p.source) for p in problems if p.code != QUOTED}
+    # pytest stops before its first test when a module fails to load.
+    loads = {p.source: _event(p) for p in problems if p.code == "load-failure"}
+    distinct: dict[Problem, Problem] = {}
+    unrun: Counter[Problem] = Counter()
     for p in problems:
-        same = replace(p, source="", suite="", origin=_owner(p.origin)) if p.kind == "load" else p
-        distinct.setdefault(same, p)
-    return list(distinct.values())
+        if p.code == "stopped-early" and not p.found and p.source in loads:
+            unrun[loads[p.source]] += p.never_ran
+        elif p.code != QUOTED or (p.kind, p.source) not in coded:
+            distinct.setdefault(_event(p), p)
+    return [
+        replace(p, reason=WHOLE_SESSION, never_ran=unrun[event]) if event in unrun else p
+        for event, p in distinct.items()
+    ]
 
 
-def _owner(origin: Origin) -> Origin:
-    return Origin(backend=origin.backend, config=origin.config)
+def _event(problem: Problem) -> Problem:
+    """What is the same in a report and its log, and in every shard, for one failure to load."""
+    if problem.kind != "load":
+        return problem
+    origin = Origin(backend=problem.origin.backend, config=problem.origin.config)
+    return replace(problem, source="", suite="", origin=origin)
 
 
 def absent_backends(backends: Sequence[str], settings: Settings) -> Iterator[Problem]:
@@ -112,7 +143,7 @@ def absent_backends(backends: Sequence[str], settings: Settings) -> Iterator[Pro
 
 
 def lost_backend(name: str) -> Problem:
-    return Problem(code="lost-backend", source=name, origin=Origin(backend=name))
+    return Problem(code="lost-backend", reason="expected", source=name, origin=Origin(backend=name))
 
 
 def absent_shards(
@@ -151,9 +182,7 @@ def absent_shards(
 
 
 def lost_shard(origin: Origin) -> Problem:
-    names = [name for name in (origin.backend, origin.config) if name not in {"", DEFAULT_BACKEND}]
-    source = f"shard {origin.shard}" + (f" of {' '.join(names)}" if names else "")
-    return Problem(code="lost-shard", source=source, origin=origin)
+    return Problem(code="lost-shard", source=f"shard {origin.shard}", origin=origin)
 
 
 def too_few_files(tests: pl.DataFrame, settings: Settings) -> Iterator[Problem]:

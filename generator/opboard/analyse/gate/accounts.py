@@ -6,8 +6,9 @@ from typing import Literal, get_args
 
 import polars as pl
 
+from opboard.analyse.completeness.stops import may_be_stops
 from opboard.analyse.known import Entry, mark_known, match
-from opboard.analyse.model import Comparison
+from opboard.analyse.model import Comparison, Run
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import Doubt
 from opboard.analyse.timeline.record import beside
@@ -16,13 +17,22 @@ Account = Literal["new", "base", "flaky", "known"]
 ACCOUNTS: tuple[Account, ...] = get_args(Account)
 
 # Why an excuse that nearly holds does not.
-Note = Literal["known-expired", "known-other-cause", "base-fallout", "base-other-cause"] | Doubt
+Note = (
+    Literal[
+        "may-be-a-stop", "known-expired", "known-other-cause", "base-fallout", "base-other-cause"
+    ]
+    | Doubt
+)
 
 _OLD = ("change", "old_letter", "last_cause")
 
 
 def with_accounts(
-    failures: pl.DataFrame, comparison: Comparison | None, known: Sequence[Entry], today: date
+    failures: pl.DataFrame,
+    run: Run,
+    comparison: Comparison | None,
+    known: Sequence[Entry],
+    today: date,
 ) -> pl.DataFrame:
     """Failing rows of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
     failures = mark_known(failures, known, today)
@@ -47,7 +57,9 @@ def with_accounts(
     expired = [index for index, entry in enumerate(known) if entry.is_expired(today)]
     outdated = covered.filter(pl.col("entry").is_in(expired))
     row = pl.int_range(pl.len(), dtype=pl.UInt32)
+    may_be_a_stop = pl.col("key").is_in(may_be_stops(run).implode())
     notes: dict[Note, pl.Expr] = {
+        "may-be-a-stop": may_be_a_stop & _first_that_holds(excuses).is_not_null(),
         "known-expired": row.is_in(outdated["row"].implode()),
         "known-other-cause": row.is_in(covered["row"].implode()),
         **{doubt: pl.col("doubt") == doubt for doubt in get_args(Doubt)},
@@ -55,7 +67,9 @@ def with_accounts(
         "base-other-cause": pl.col("change") == "different",
     }
     return (
-        tests.with_columns(account=_first_that_holds(excuses).fill_null("new"))
+        tests.with_columns(
+            account=pl.when(~may_be_a_stop).then(_first_that_holds(excuses)).fill_null("new")
+        )
         .with_columns(note=pl.when(account="new").then(_first_that_holds(notes)))
         .drop(_OLD)
     )

@@ -13,9 +13,10 @@ from opboard.analyse.gate.accounts import Account, with_accounts
 from opboard.analyse.known import Entry, match, review
 from opboard.analyse.model import Comparison, Finding, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
-from opboard.analyse.run.jobs import unexplained_jobs, without_suites
+from opboard.analyse.run.jobs import fails_as_in_base, unexplained_jobs, without_suites
 from opboard.analyse.timeline.compare import NO_PAST, Past, compare, judged, with_losses
 from opboard.analyse.timeline.record import blank
+from opboard.problems import WHOLE_SESSION
 from opboard.read.naming import module_of_file
 from opboard.records import Job, Problem
 from opboard.settings import Settings
@@ -101,21 +102,22 @@ def decide(  # noqa: PLR0913 - each is one source of excuses
         head = comparison.head
     else:
         head = judged(head, earlier or blank(head))
-        head = with_losses(head, earlier, settings) if earlier else head
+        head = with_losses(head, earlier, settings, past) if earlier else head
 
     modules = set(map(module_of_file, allowed.suites))
-    excused = [p for p in head.problems if p.suite and module_of_file(p.suite) in modules]
+    of_one_suite = (p for p in head.problems if p.suite and p.reason != WHOLE_SESSION)
+    excused = [p for p in of_one_suite if module_of_file(p.suite) in modules]
     failures = head.tests.filter(IS_FAILING)
     # A module that failed to load is reported as a failed test too.
     unloaded = pl.col("suite").is_in([p.suite for p in excused if p.kind == "load"])
     failures = failures.remove(unloaded & IS_WHOLE_SUITE)
-    jobs = without_suites(unexplained_jobs(head), allowed.suites)
+    jobs = without_suites(unexplained_jobs(head, base), allowed.suites)
     return Decision(
         head=head,
         comparison=comparison,
-        failures=with_accounts(failures, comparison, known, today),
-        new_jobs=tuple(job for job in jobs if not _failed_alike(job, head, base)),
-        base_jobs=tuple(job for job in jobs if _failed_alike(job, head, base)),
+        failures=with_accounts(failures, head, comparison, known, today),
+        new_jobs=tuple(job for job in jobs if not fails_as_in_base(job, head, base)),
+        base_jobs=tuple(job for job in jobs if fails_as_in_base(job, head, base)),
         problems=tuple(problem for problem in head.problems if problem not in excused),
         entries=tuple(known),
         newly_skipped=_newly_skipped(head, base or head),
@@ -138,9 +140,3 @@ def _without_deselected(past: pl.DataFrame, head: Run, entries: Sequence[Entry])
     absent = absent.join(head.tests.select("backend", "config"), ["backend", "config"], "semi")
     left_out = absent[match(entries, absent)["row"]].select("key")
     return past.join(left_out, "key", "anti", maintain_order="left")
-
-
-def _failed_alike(job: Job, head: Run, base: Run | None) -> bool:
-    """Whether the job failed with the same cause in the base. That takes a message in both."""
-    cause = head.job_causes.get(job.name)
-    return bool(base and cause and base.job_causes.get(job.name) == cause)

@@ -37,7 +37,6 @@ SOURCE_COLUMNS: dict[str, type[pl.DataType] | pl.DataType] = {
     "job": pl.String,
     "shard": pl.Int64,
     "url": pl.String,
-    "report_time": pl.Datetime(time_zone="UTC"),
     "from_log": pl.Boolean,
     "ci_attempt": pl.Int64,
     "rerun_group": pl.String,
@@ -71,8 +70,10 @@ def assemble(
     rows = match_logs_to_reports(_identify(rows, ids, settings))
     superseded = {p for p in within_run.superseded_problems(facts) if is_mended(p, places, rows)}
     covered = within_run.logs_covered_by_reports(facts, rows)
+    finished = within_run.finished_sources(facts, rows, covered)
     facts = replace(
         facts,
+        sources=tuple(replace(s, finished=s.path in finished) for s in facts.sources),
         problems=tuple(
             p
             for p in facts.problems
@@ -208,9 +209,7 @@ def _merge_files(rows: pl.DataFrame) -> pl.DataFrame:
     if rows["ci_attempt"].n_unique() > 1:
         rows = merge_attempts(rows.with_columns(attempt="ci_attempt"), ["key", "job"])
     tests = merge_attempts(rows.with_columns(attempt=1), ["key"])
-    return tests.select(
-        "key", *RESULTS, "check", "device", "dtype_column", "job", "shard", "url", "report_time"
-    )
+    return tests.select("key", *RESULTS, "check", "device", "dtype_column", "job", "shard", "url")
 
 
 def _overruled_path_name(rows: pl.DataFrame) -> pl.Expr:
@@ -235,7 +234,6 @@ def _describe(sources: Sequence[Source], places: dict[str, Place]) -> pl.DataFra
             origin.job or None,
             place.shard if origin.shard is None else origin.shard,
             origin.url or None,
-            source.started,
             source.format == "log",
             origin.attempt,
             f"{origin.job}\n{origin.attempt}\n{scope}",

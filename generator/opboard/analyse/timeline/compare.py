@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 import polars as pl
-from msgspec.structs import replace as replace_fields
 
 from opboard.analyse.completeness.losses import find_losses
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.pattern import Changes
 from opboard.analyse.findings.ranking import describe_changes, without_repeats
 from opboard.analyse.model import IDENTITY, Comparison, Run
+from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.timeline.changes import environment_changes, rate_move, set_against_past
 from opboard.analyse.timeline.flakiness import judge
 from opboard.analyse.timeline.letters import ABSENT, LETTERS
@@ -49,11 +49,32 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
 
     findings = without_repeats(comparison.findings, base)
     problems = comparison.head.problems
-    if past.before_head and past.is_nightly:
-        named = {replace_fields(problem, never_ran=0) for problem in problems}
-        lost = with_losses(head, past.before_head, settings).problems
-        problems += tuple(p for p in lost if replace_fields(p, never_ran=0) not in named)
+    if expected := _also_expected(head, past):
+        named = {(p.code, p.source, p.origin) for p in problems}
+        lost = with_losses(head, expected, settings, past).problems
+        problems += tuple(p for p in lost if (p.code, p.source, p.origin) not in named)
     return replace(comparison, head=replace(head, problems=problems), findings=findings)
+
+
+def _also_expected(head: Run, past: Past) -> Timeline | None:
+    """The history's tests that the head must have, whatever its base has.
+
+    For a nightly that is all of them. For another run it is those that its base had lost.
+    """
+    earlier = past.before_head
+    if past.is_nightly or not earlier:
+        return earlier
+    if past.base_id not in earlier.run_ids:
+        return None
+    runs = earlier.run_ids.index(past.base_id) + 1
+    came_back = pl.col("age") < len(earlier.run_ids) - runs
+    had_left = LETTERS.str.head(runs).str.contains(f"[^{ABSENT}][{ABSENT}]+$")
+    lost = had_left & (pl.col("lost") | came_back)
+    if head.info.pull_request and head.jobs:  # it may start only some of the nightly's jobs
+        lost &= pl.col("job").is_in([job.name for job in head.jobs if job.status != "skipped"])
+    in_head = pl.col("key").is_in(head.tests["key"].implode())
+    tests = earlier.tests.with_columns(lost=lost).filter(in_head | pl.col("lost"))
+    return replace(earlier, tests=tests)
 
 
 def judged(run: Run, timeline: Timeline) -> Run:
@@ -61,12 +82,13 @@ def judged(run: Run, timeline: Timeline) -> Run:
     return replace(run, tests=judge(run.tests.drop("letter", "doubt", strict=False), timeline))
 
 
-def with_losses(run: Run, timeline: Timeline, settings: Settings) -> Run:
+def with_losses(run: Run, timeline: Timeline, settings: Settings, past: Past = NO_PAST) -> Run:
     """The run with what its history shows to be lost, unless that is the history of other tests."""
     present, absent = pair(timeline, run)
     # Tests that moved to another module are still this history's.
     added = present.filter(pl.col("old_source").is_null())["name"]
-    if (~added.is_in(timeline.tests["name"].implode())).sum() > present.height / 2:
+    unknown = ~added.is_in(timeline.tests["name"].implode())
+    if unknown.sum() > present.height / 2 and not past.is_nightly:
         return run
     return replace(run, problems=find_losses(present, absent, run, settings).problems)
 
@@ -94,9 +116,14 @@ def compare_paired(
         return comparison
 
     idle = present.filter(pl.col("previous").is_in(PASSING), ~(IS_PASSING | IS_FAILING))
-    changed = Changes(changes, losses.vanished, idle, timeline.failed_jobs)
+    changed = Changes(changes, losses.vanished, idle, timeline.failed_jobs, losses.tests)
     findings = describe_changes(head, changed, environment)
-    statuses = [present.select("previous", "status"), absent.filter(age=0).select("previous")]
+    # What stands in for a suite that failed to load is no new test.
+    own = present.select("previous", "status", IS_WHOLE_SUITE.alias("stands_in"))
+    statuses = [
+        own.remove("stands_in", pl.col("previous").is_null()),
+        absent.filter(age=0).select("previous"),
+    ]
     move = rate_move(pl.concat(statuses, how="diagonal")) if head.has_rate else None
     return replace(comparison, findings=findings, rate_move=move)
 

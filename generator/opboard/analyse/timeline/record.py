@@ -5,6 +5,7 @@
 - `letters`: its result in each run, as `letters.py` spells them.
 - `letters_id`: equal where `letters` are, so that each distinct text is extended and kept once.
 - `age`: how many runs have lacked the test since the last that had it.
+- `seen_time`: the time of that run, or null.
 - `lost`: a problem accounted for its absence from the last run.
 - `previous`: its status in the last run, or null.
 - `seen_status`: its last status, fallout aside.
@@ -40,7 +41,6 @@ DESCRIPTION = (
     "dtype_column",
     "source",
     "position",
-    "report_time",
     "job",
     "shard",
 )
@@ -69,6 +69,7 @@ def blank(run: Run) -> Timeline:
     tests = no_tests.select(
         *DESCRIPTION,
         age=pl.lit(0),
+        seen_time=_time_of(run),
         lost=False,
         previous="status",
         seen_status="status",
@@ -88,7 +89,6 @@ def pair(timeline: Timeline, run: Run) -> tuple[pl.DataFrame, pl.DataFrame]:
         pl.exclude(DESCRIPTION),
         old_source="source",
         old_position="position",
-        old_report_time="report_time",
     )
     present = beside(run.tests, past)
     if present["old_source"].count() == timeline.tests.height:
@@ -102,7 +102,7 @@ def extend(timeline: Timeline, run: Run, present: pl.DataFrame, absent: pl.DataF
     still_kept = timeline.troubles.filter(pl.col("run") > index - KEPT_RUNS)
     return Timeline(
         (*timeline.run_ids, run.info.id),
-        _with_letter_appended(pl.concat([_updated(present), _aged(absent)]), index),
+        _with_letter_appended(pl.concat([_updated(present, run), _aged(absent)]), index),
         pl.concat([still_kept, _troubles(present, index)]),
         run.environment or timeline.environment,
         run.failed_jobs,
@@ -132,12 +132,13 @@ def beside(tests: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
     return tests.hstack(more.drop("key"))
 
 
-def _updated(present: pl.DataFrame) -> pl.DataFrame:
+def _updated(present: pl.DataFrame, run: Run) -> pl.DataFrame:
     """The run's tests as rows of the timeline. A skip or fallout keeps the last real result."""
     ran = (pl.col("status") != "skipped") & ~pl.col("victim")
     return present.select(
         *DESCRIPTION,
         age=pl.lit(0),
+        seen_time=_time_of(run),
         lost=False,
         previous="status",
         seen_status=pl.coalesce(pl.when(~pl.col("victim")).then("status"), "seen_status", "status"),
@@ -148,6 +149,10 @@ def _updated(present: pl.DataFrame) -> pl.DataFrame:
         letters="letters",
         letter="letter",
     )
+
+
+def _time_of(run: Run) -> pl.Expr:
+    return pl.lit(run.info.time, pl.Datetime("us", "UTC"))
 
 
 def _aged(absent: pl.DataFrame) -> pl.DataFrame:

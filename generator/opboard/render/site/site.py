@@ -108,7 +108,7 @@ class Site:
     def failures(self) -> pl.DataFrame:
         """The latest run's, with their history and account: new ones first, and fallout last."""
         failing = self.run.tests.filter(IS_FAILING)
-        failing = with_accounts(failing, self.board.comparison, self.known, self.today)
+        failing = with_accounts(failing, self.run, self.board.comparison, self.known, self.today)
         failing = failing.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash())
         failing = self.with_history(failing)
         order = failing.select(

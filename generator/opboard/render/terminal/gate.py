@@ -7,6 +7,7 @@ import msgspec
 
 from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.gate.decision import Decision
+from opboard.problems import WHOLE_SESSION
 from opboard.render.exports.json import test_objects
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
@@ -96,6 +97,6 @@ def _outcome(decision: Decision) -> Iterator[str]:
         yield f"The gate passes: {plural(new, 'new failure')}, of {allowed:,} allowed."
     else:
         yield "The gate passes: no new failures."
-    if suites := sorted({problem.suite for problem in decision.problems} - {""}):
+    if suites := sorted({p.suite for p in decision.problems if p.reason != WHOLE_SESSION} - {""}):
         option = printable(f"--allow-missing {quote(suites[0])}")
         yield f"A suite that is missing or failed to load passes only if named, as with {option}."

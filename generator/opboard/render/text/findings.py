@@ -94,7 +94,7 @@ def _lost(finding: Finding, fields: lost.Fields) -> str:
         names = Names(tuple(fields["unloaded"]), fields["unloaded_count"])
         event = f"{error} kept {_few(names, 'module')} from loading{_on(finding)}"
     else:
-        event = problems.message(first).removesuffix(".")
+        event = problems.sentence(first).removesuffix(".")
         event += f" (and {others:,} more like it)" if others else ""
         if first.expected > first.found and not others:  # the problem gives its own count
             return event

@@ -9,6 +9,7 @@ from opboard.analyse.known import Entry
 from opboard.render.text.phrases import listing, plural
 
 NOTES: dict[Note, str] = {
+    "may-be-a-stop": "its report ends with it, as after pytest -x; add the log to show otherwise",
     "known-expired": "its known-failure entry has expired",
     "known-other-cause": "known, but with another cause",
     "flaky-other-cause": "flaky, but failing in a new way",

@@ -51,6 +51,7 @@ SENTENCES = {
     "lost-artifact:size": "The artifact {source} is larger than {detail}.",
     "unfinished-collection": "opboard collect was interrupted; run it again.",
     "lost-backend": "Backend {source} left no results.",
+    "lost-backend:config": "Configuration {origin.config} of {source} left no results.",
     "lost-shard": "Shard {origin.shard}{of_backend} left no results.",
     "lost-shard:count": "Backend {source} has {found} of {expected} shards.",
     "lost-suite": "Suite {suite}{of_backend} left no results.",
@@ -73,6 +74,7 @@ SENTENCES = {
     "leftover-report": "{source} is left over from an earlier run{named}.",
     "load-failure": "{subject} failed to load, so its tests never ran.",
     "load-failure:suite": "{source} says that a suite failed{named}{because}.",
+    "load-failure:session": "{subject} failed to load, so no test beside it ran.",
     "no-start": "The tests could not start{because}.",
     "process-died": "The {subject} process died{why}{while_running}{progress}{unrun}.",
     "process-died:internal": "pytest crashed in {source}.",
@@ -102,11 +104,19 @@ SENTENCES = {
 
 
 def message(problem: Problem) -> str:
+    """The problem's sentence, followed by how to accept it if it may be meant."""
+    if not problem.retire_as:
+        return sentence(problem)
+    advice = f"If that is meant, add {problem.retire_as} to expected.retired in opboard.yml."
+    return f"{sentence(problem)} {advice}"
+
+
+def sentence(problem: Problem) -> str:
     """The problem as one sentence that makes sense without its other fields."""
-    sentence = SENTENCES.get(f"{problem.code}:{problem.reason}") or SENTENCES.get(problem.code)
-    if sentence is None:  # another release stored it
+    form = SENTENCES.get(f"{problem.code}:{problem.reason}") or SENTENCES.get(problem.code)
+    if form is None:  # another release stored it
         return problem.message or f"{problem.source}: {problem.code}."
-    return sentence.format_map(asdict(problem) | _phrases(problem))
+    return form.format_map(asdict(problem) | _phrases(problem))
 
 
 def error_message(error: Exception) -> str:

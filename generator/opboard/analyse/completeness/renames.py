@@ -1,0 +1,81 @@
+"""Find the absent tests that are there under a new backend, module or class name."""
+
+import polars as pl
+
+from opboard.analyse.counting import IS_FAILING
+from opboard.analyse.model import OWN_CLASS
+from opboard.records import FAILING
+
+# A backend or suite was renamed if this share of its tests is there under the new name.
+RENAMED_SHARE = 0.8
+
+OWNER = ("backend", "config")
+
+_IS_NEW = pl.col("old_source").is_null()
+
+
+def follow_renames(
+    present: pl.DataFrame, absent: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Both frames as if nothing had been renamed.
+
+    A renamed test leaves `absent`, and has its old place in `present`. What is left of a renamed
+    backend or suite has the new name. A test whose failure went with its old name stays absent.
+    """
+    added = present.filter(_IS_NEW).with_columns(OWN_CLASS, fails=IS_FAILING)
+    if added.is_empty():
+        return present, absent
+    absent = absent.with_columns(OWN_CLASS, failed=pl.col("seen_status").is_in(FAILING))
+    absent = _with_new_owners(absent, added, present)
+    found = []
+    for kept in ("own_class", "suite"):
+        same = [*OWNER, "name", kept]
+        # One new test stands for only one old test.
+        old, new = (t.with_columns(nth=pl.int_range(pl.len()).over(same)) for t in (absent, added))
+        twins = old.join(new, on=[*same, "nth"], suffix="_new", coalesce=False)
+        found.append(twins := twins.filter(pl.col("fails") | ~pl.col("failed")))
+        absent = absent.join(twins, on="key", how="anti", maintain_order="left")
+        added = added.join(twins, left_on="key", right_on="key_new", how="anti")
+    twins = pl.concat(found)
+    places = twins.select(key="key_new", old_source="source", old_position="position", age="age")
+    return present.update(places, on="key"), _with_new_suites(absent, twins)
+
+
+def _with_new_owners(
+    absent: pl.DataFrame, added: pl.DataFrame, present: pl.DataFrame
+) -> pl.DataFrame:
+    """The absent tests, those of a backend that left as its copy came under the copy's name."""
+    gone = absent.filter(age=0).join(present.select(OWNER).unique(), on=OWNER, how="anti")
+    if gone.is_empty():
+        return absent
+    known = present.filter(~_IS_NEW).select(OWNER).unique()
+    new = added.join(known, on=OWNER, how="anti").sort(OWNER).partition_by(OWNER, as_dict=True)
+    for old, tests in gone.sort(OWNER).partition_by(OWNER, as_dict=True).items():
+        if owner := next((name for name, copy in new.items() if _is_copy(copy, tests)), None):
+            del new[owner]
+            is_old = (pl.col("backend") == old[0]) & (pl.col("config") == old[1])
+            absent = absent.with_columns(
+                pl.when(is_old).then(pl.lit(name)).otherwise(column).alias(column)
+                for column, name in zip(OWNER, owner, strict=True)
+            )
+    return absent
+
+
+def _is_copy(new: pl.DataFrame, old: pl.DataFrame) -> bool:
+    """Whether `new` has nearly all the tests of `old`, and at least half of its failures.
+
+    The ids must be the same: `test_add_cpu` in place of `test_add_cuda` means a lost GPU.
+    """
+    both = old.join(new, on=["suite", "classname", "name"])
+    still_failing = both.filter("failed", "fails").height
+    return both.height >= RENAMED_SHARE * old.height and 2 * still_failing >= old["failed"].sum()
+
+
+def _with_new_suites(absent: pl.DataFrame, twins: pl.DataFrame) -> pl.DataFrame:
+    """The absent tests, those of a suite that was otherwise renamed under its new name."""
+    suite = [*OWNER, "suite"]
+    moves = twins.group_by(suite).agg(pl.col("suite_new").min(), moved=pl.len())
+    share = pl.col("moved") / (pl.col("moved") + pl.len().over(suite))
+    renamed = pl.when(share >= RENAMED_SHARE).then("suite_new").otherwise("suite")
+    moved = absent.join(moves, on=suite, how="left", maintain_order="left")
+    return moved.with_columns(suite=renamed).select(absent.columns)
