@@ -12,9 +12,9 @@ from polars.testing import assert_frame_equal
 
 from opboard.errors import HistoryError, OpboardError
 from opboard.history import DamagedPart, History, layout, parts
-from opboard.history.pruning import prunable
 from opboard.history.storage import open_storage
 from opboard.load.board import load_board
+from opboard.load.pruning import plan_pruning
 from opboard.read.reading import Reading
 from opboard.records import Source
 from opboard.render.text.problems import message
@@ -220,7 +220,6 @@ def test_labels_and_removal(history):
 @pytest.mark.parametrize(
     ("limits", "gone"),
     [
-        ({}, []),
         ({"keep": 1}, ["m2", "m4", "p6"]),
         ({"keep": 2}, ["m2"]),
         ({"before": day(4)}, ["m2"]),
@@ -234,7 +233,7 @@ def test_pruning_keeps_releases_and_each_branch(tmp_path, limits, gone):
         number = name[1] if name[0] == "p" else ""
         history.add(reading(name, time=day(int(name[1])), branch=name[0], pull_request=number))
     history.label("m1", "v1")
-    assert ids(prunable(history.runs(), **limits)) == gone
+    assert ids(plan_pruning(history, Settings(), **limits).old) == gone
 
 
 @pytest.mark.usefixtures("s3")

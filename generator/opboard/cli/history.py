@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from opboard.cli.ingest import text_value, time_value
-from opboard.cli.options import history_option
+from opboard.cli.options import config_option, history_option
 from opboard.cli.output import format_option, say
 from opboard.cli.services import data_branch_option, note, repository_options
+from opboard.errors import HistoryError
 from opboard.render.terminal import printable
 
 
@@ -58,18 +59,30 @@ def label(run_id: str, release: str, history_location: str, *, clear: bool) -> N
 
 @history.command()
 @click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
+@click.option("--force", is_flag=True, help="Even if a red run would then turn green.")
 @history_option
-def remove(run_ids: tuple[str, ...], history_location: str) -> None:
+@config_option
+def remove(
+    run_ids: tuple[str, ...], history_location: str, config_file: Path | None, *, force: bool
+) -> None:
     """Delete the named runs."""
     from opboard.history import History
+    from opboard.load.pruning import evidence_among
+    from opboard.settings import load_config
 
-    History(history_location).remove(*run_ids)
+    stored = History(history_location)
+    if not force and (needed := evidence_among(stored, load_config(config_file), run_ids)):
+        raise HistoryError(
+            f"Nothing was removed: without {', '.join(needed)}, the latest run would hide a loss "
+            "or excuse a failure. Add --force to remove the evidence anyway."
+        )
+    stored.remove(*run_ids)
     say(printable(f"Removed {', '.join(run_ids)}."))
 
 
 @history.command()
 @click.option(
-    "--keep", type=click.IntRange(1), metavar="N", help="Keep the last N runs of each branch."
+    "--keep", type=click.IntRange(1), metavar="N", help="Keep the last N runs of each series."
 )
 @click.option("--days", type=click.IntRange(0, 36500), metavar="N", help="Keep the last N days.")
 @click.option(
@@ -77,17 +90,26 @@ def remove(run_ids: tuple[str, ...], history_location: str) -> None:
 )
 @click.option("--yes", "-y", is_flag=True, help="Delete them, rather than only list them.")
 @history_option
+@config_option
 def prune(
-    keep: int | None, days: int | None, before: datetime | None, history_location: str, *, yes: bool
+    keep: int | None,
+    days: int | None,
+    before: datetime | None,
+    history_location: str,
+    config_file: Path | None,
+    *,
+    yes: bool,
 ) -> None:
     """List old runs, and with --yes delete them.
 
-    A run stays if any of the limits keeps it. Releases and each branch's newest run always stay.
+    A run stays if any of the limits keeps it. Releases and the newest run of each series always
+    stay, and so does a run without which a red one would turn green.
     """
     from opboard.history import History
-    from opboard.history.pruning import prunable
+    from opboard.load.pruning import plan_pruning
     from opboard.render.terminal.history import listing_table
     from opboard.render.text.phrases import plural
+    from opboard.settings import load_config
 
     if days is not None:
         recent = datetime.now(UTC) - timedelta(days=days)
@@ -95,9 +117,20 @@ def prune(
     if keep is None and before is None:
         raise click.UsageError("Say what to keep, with --keep, --days or --before.")
     stored = History(history_location)
-    old = prunable(stored.runs(), keep=keep, before=before)
+    old, evidence = plan_pruning(stored, load_config(config_file), keep=keep, before=before)
+    if evidence:
+        kept = ", ".join(run.info.id for run in evidence)
+        say(
+            printable(
+                f"Keeping {kept}: later runs would otherwise hide a loss or excuse a failure."
+            )
+        )
     if not old:
-        say("No run is old enough to remove.")
+        say(
+            "No other run is old enough to remove."
+            if evidence
+            else "No run is old enough to remove."
+        )
         return
     say(listing_table(old))
     if yes:

@@ -39,9 +39,9 @@ def with_leftovers(
 ) -> list[StoredRun]:
     """The runs, each with a problem for every leftover report, and dated by its own reports."""
     holders = Counter(clue for run in runs for clue in set(map(_clue, run.sources)))
-    owners: dict[tuple[object, int], str] = {}
+    owners: dict[tuple[object, int], StoredRun] = {}
     marked = []
-    for run in sorted(oldest_first(runs), key=_newest_start):
+    for run in sorted(oldest_first(runs), key=newest_start):
         left: dict[Source, str] = {}
         for part in run.parts:
             suspects = [source for source in part.facts.sources if holders[_clue(source)] > 1]
@@ -49,9 +49,9 @@ def with_leftovers(
             for source in suspects:
                 checksum, durations = known.get(source.path, (0, 0))
                 if durations >= (1 if source.started else DISTINCT_DURATIONS):
-                    owner = owners.setdefault((_clue(source), checksum), run.info.id)
-                    if owner != run.info.id:
-                        left[source] = owner
+                    owner = owners.setdefault((_clue(source), checksum), run)
+                    if owner is not run:
+                        left[source] = owner.info.id
         marked.append(_marked(run, left) if left else run)
     return marked
 
@@ -72,7 +72,8 @@ def _clue(source: Source) -> object:
     return source.started or basename(source.path)
 
 
-def _newest_start(run: StoredRun) -> datetime:
+def newest_start(run: StoredRun) -> datetime:
+    """When the last of its reports began."""
     return max(_starts(run.sources), default=run.time)
 
 

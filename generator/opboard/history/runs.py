@@ -143,6 +143,13 @@ class History:
         data = stored[8:]
         return data if stored[:8] == parts.checksum(data).encode() else None
 
+    def cached(self, names: Sequence[str]) -> list[str]:
+        """Those of the names that have a cache."""
+        with suppress(OSError):
+            stored = set(self._storage.names(layout.CACHE))
+            return [name for name in names if _cache_name(name) in stored]
+        return []
+
     def write_cache(self, name: str, data: bytes) -> None:
         with suppress(OSError):
             self._storage.write(_cache_name(name), parts.checksum(data).encode() + data)

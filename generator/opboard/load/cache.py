@@ -2,9 +2,11 @@
 
 import hashlib
 import io
-from collections.abc import Collection
-from functools import cache
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import cache, reduce
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import polars as pl
@@ -16,7 +18,11 @@ from opboard.analyse.timeline.rollup import Rollup
 from opboard.history import History, StoredRun
 from opboard.settings import Settings
 
+# The caches that `remembering` keeps.
 NAMES = "backend-names"
+SHARED_TESTS = "shared-tests"
+
+_LATER_STAGES = {"render", "site_templates", "plugin", "publish", "scaffold", "cli"}
 
 
 class Packed(msgspec.Struct):
@@ -32,7 +38,26 @@ def rules_fingerprint(settings: Settings, backend_names: Collection[str] = ()) -
 
 
 def fingerprint(before: str, run: StoredRun) -> str:
-    return _digest(before, run.info, [part.name for part in run.parts], run.damaged)
+    return _digest(before, run.info, [part.name for part in run.parts], run.damaged, run.problems)
+
+
+@contextmanager
+def remembering(history: History, name: str, settings: Settings) -> Iterator[Callable[..., Any]]:
+    """Yield `recall(function, *runs)`: what `function(*runs)` gives, from the cache if it can.
+
+    Results are plain JSON. Those that were not asked for are forgotten.
+    """
+    cached = msgspec.json.decode(history.read_cache(name) or b"{}")
+    rules, used = rules_fingerprint(settings), {}
+
+    def recall(function: Callable[..., object], *runs: StoredRun) -> object:
+        key = reduce(fingerprint, runs, rules)
+        used[key] = cached[key] if key in cached else function(*runs)
+        return used[key]
+
+    yield recall
+    if used != cached:
+        history.write_cache(name, msgspec.json.encode(used))
 
 
 def load(history: History, name: str) -> Rollup | None:
@@ -78,12 +103,16 @@ def _arrow(frame: pl.DataFrame) -> bytes:
 
 @cache
 def _code_fingerprint() -> str:
-    """The rules themselves, as two installs from git can differ and share a version number."""
+    """The code itself, as two installs from git can differ and share a version number."""
     package = Path(opboard.__file__).parent
-    files = [
-        file for stage in ("read", "analyse", "load") for file in (package / stage).rglob("*.*")
-    ]
-    return _digest([file.read_bytes() for file in sorted(files) if file.suffix != ".pyc"])
+    return _digest([file.read_bytes() for file in code_files(package)])
+
+
+def code_files(package: Path) -> list[Path]:
+    """The modules and word lists of every stage up to this one."""
+    stages = [path for path in package.iterdir() if path.name not in _LATER_STAGES]
+    files = (file for stage in stages for file in (stage, *stage.rglob("*")) if file.is_file())
+    return sorted(file for file in files if file.suffix != ".pyc")
 
 
 def _digest(*things: object) -> str:

@@ -1,5 +1,7 @@
 """Gather what the gate and the pull request report need besides the two runs."""
 
+import os
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from opboard.analyse.gate.decision import NOTHING_ALLOWED, Allowed, Decision, decide
@@ -7,9 +9,13 @@ from opboard.analyse.model import Comparison, Run
 from opboard.analyse.timeline.compare import Past, compare
 from opboard.analyse.timeline.record import Timeline
 from opboard.history import History
-from opboard.load.board import followed_runs, load_timeline
+from opboard.history.ci import describe_ci
+from opboard.history.stored_run import first_known
+from opboard.load.damage import damage_after, damage_of
+from opboard.load.followed import Followed
 from opboard.load.known_file import load_known
 from opboard.load.runs import find_run
+from opboard.records import RunInfo
 from opboard.settings import Settings
 
 _RESULT = ("name", "status", "seconds", "cause")
@@ -26,53 +32,54 @@ def load_decision(
     settings: Settings,
     allowed: Allowed = NOTHING_ALLOWED,
 ) -> Decision:
+    head, past = _with_past(base, head, history_location, settings)
     return decide(
         head,
         base,
         settings,
         today=today(),
         known=load_known(settings),
-        past=_load_past(base, head, history_location, settings),
+        past=past,
         allowed=allowed,
     )
 
 
 def load_comparison(base: Run, head: Run, history_location: str, settings: Settings) -> Comparison:
     """The changes between two runs, which for stored ones are those that the site shows."""
-    return compare(base, head, settings, _load_past(base, head, history_location, settings))
+    head, past = _with_past(base, head, history_location, settings)
+    return compare(base, head, settings, past)
 
 
 def timeline_before(run: Run, history_location: str, settings: Settings) -> Timeline | None:
-    """The history up to this run, whether it is given by its id or by its files."""
-    return load_timeline(
-        history_location, settings, before=_stored_id(run, history_location, settings)
-    )
+    """The series of this run up to it, whether it is given by its id or by its files."""
+    return _with_past(None, run, history_location, settings)[1].before_head
 
 
-def _load_past(base: Run | None, head: Run, history_location: str, settings: Settings) -> Past:
-    head_id = _stored_id(head, history_location, settings)
-    base_id = _stored_id(base, history_location, settings) if base else ""
-    return Past(
-        load_timeline(history_location, settings, before=head_id),
-        base_id if _is_followed(base_id, history_location, settings) else "",
-        _is_followed(head_id, history_location, settings),
-    )
+def _with_past(
+    base: Run | None, head: Run, history_location: str, settings: Settings
+) -> tuple[Run, Past]:
+    """The head with the damage that it depends on, and what its series holds on both runs."""
+    followed = Followed(History(history_location), settings)
+    stored = _as_stored(head, followed)
+    base_id = _as_stored(base, followed).id if base else ""
+    own = followed.series_of(stored.id)
+    earlier = followed.before(own or followed.fitting(head, stored, base_id), stored.id)
+    before_head = earlier.rollup.timeline if earlier else None
+    past = Past(before_head, base_id if followed.series_of(base_id) else "", bool(own))
+
+    damage = [*damage_after(earlier.runs if earlier else ()), *(damage_of(base) if base else ())]
+    problems = tuple(dict.fromkeys((*head.problems, *damage)))
+    return replace(head, problems=problems), past
 
 
-def _is_followed(run_id: str, history_location: str, settings: Settings) -> bool:
-    followed = followed_runs(History(history_location).runs(), settings) if run_id else []
-    return any(run.info.id == run_id for run in followed)
-
-
-def _stored_id(run: Run, history_location: str, settings: Settings) -> str:
-    """The run's id, else the one that these very files were stored under, if they were."""
+def _as_stored(run: Run, followed: Followed) -> RunInfo:
+    """The facts of the stored run that has these very files, else its own and the CI service's."""
     if run.info.id:
-        return run.info.id
+        return run.info
     starts = {source.started for source in run.sources}
-    alike = [
-        stored.info.id for stored in History(history_location).runs() if stored.starts == starts
-    ]
-    if not alike:
-        return ""
-    results = find_run(alike[-1], history_location, settings).tests[_RESULT]
-    return alike[-1] if results.sort(_RESULT).equals(run.tests[_RESULT].sort(_RESULT)) else ""
+    if alike := [stored.info for stored in followed.stored if stored.starts == starts]:
+        tests = find_run(alike[-1].id, followed.history.location, followed.settings).tests
+        if tests[_RESULT].sort(_RESULT).equals(run.tests[_RESULT].sort(_RESULT)):
+            return alike[-1]
+    ci, _ = describe_ci(os.environ)
+    return first_known(run.info, RunInfo(series=ci.series, pull_request=ci.pull_request))

@@ -11,6 +11,7 @@ from opboard.analyse.run.analysis import analyse_run, names_that_tell
 from opboard.analyse.run.assembly import assemble
 from opboard.errors import InputError
 from opboard.history import History
+from opboard.history.unstored import with_leftover_reports
 from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
@@ -48,9 +49,9 @@ def find_runs(
     history = History(history_location)
     names: frozenset[str] = frozenset()
     found: list[tuple[RunInfo, list[Reading]]] = []
+    stored, unstored = history.runs(), {}
     for run in runs:
         if isinstance(run, str) and run != "-" and not Path(run).exists():
-            stored = history.runs()
             matches = [r for r in stored if r.info.id == run] or [
                 r for r in stored if r.label == run
             ]
@@ -61,8 +62,12 @@ def find_runs(
         else:
             inputs = [run] if isinstance(run, str) else run
             reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
+            unstored[len(found)] = reading
             found.append((reading.facts.run, [reading]))
             names |= names_that_tell([reading], settings)
+    for index, reading in unstored.items():
+        marked = with_leftover_reports(reading, unstored.values(), stored, history)
+        found[index] = (reading.facts.run, [marked])
     with ThreadPoolExecutor() as pool:  # polars does the work, outside the interpreter's lock
         return list(pool.map(lambda run: _analyse(run[0], run[1], settings, names), found))
 

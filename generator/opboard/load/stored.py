@@ -10,7 +10,7 @@ from opboard.analyse.run.analysis import names_that_tell
 from opboard.columns import RESULTS
 from opboard.history import DamagedPart, History, StoredRun
 from opboard.history.parts import FORMAT
-from opboard.load.cache import NAMES, fingerprint, rules_fingerprint
+from opboard.load.cache import NAMES, remembering
 from opboard.read.reading import Reading
 from opboard.read.rows.cleaning import clean_facts, clean_rows
 from opboard.records import Facts, Problem
@@ -18,7 +18,7 @@ from opboard.settings import Settings
 
 
 def readings_of(history: History, run: StoredRun) -> list[Reading]:
-    """The run's parts, with its leftover reports. A damaged part is a problem with no results."""
+    """The run's parts, with the problems that other runs show. A damaged part has no results."""
     readings, damaged = [], list(run.damaged)
     for part in run.parts:
         try:
@@ -32,6 +32,7 @@ def readings_of(history: History, run: StoredRun) -> list[Reading]:
     problems = tuple(
         Problem(code="damaged-history", source=name, subject=run.info.id) for name in damaged
     )
+    problems += tuple(problem for problem in run.problems if problem.code == "damaged-history")
     if problems:
         readings.append(Reading(Facts(problems=problems), pl.DataFrame(schema=RESULTS)))
     return readings
@@ -48,18 +49,11 @@ def backend_names(
     history: History, runs: Sequence[StoredRun], settings: Settings
 ) -> frozenset[str]:
     """The names in paths that, in any of `runs`, tell apart runs of the same tests."""
-    rules = rules_fingerprint(settings)
-    cached = msgspec.json.decode(history.read_cache(NAMES) or b"{}", type=dict[str, list[str]])
-    by_run: dict[str, list[str]] = {}
-    for run in runs:
-        key = fingerprint(rules, run)
-        paths = {source.path for part in run.parts for source in part.facts.sources}
-        if key in cached:
-            by_run[key] = cached[key]
-        elif needs_evidence(paths, settings):
-            by_run[key] = sorted(names_that_tell(readings_of(history, run), settings))
-        else:
-            by_run[key] = []
-    if by_run != cached:
-        history.write_cache(NAMES, msgspec.json.encode(by_run))
-    return frozenset(name for names in by_run.values() for name in names)
+
+    def names_in(run: StoredRun) -> list[str]:
+        if not needs_evidence({source.path for source in run.sources}, settings):
+            return []
+        return sorted(names_that_tell(readings_of(history, run), settings))
+
+    with remembering(history, NAMES, settings) as recall:
+        return frozenset(name for run in runs for name in recall(names_in, run))

@@ -14,6 +14,7 @@ def listing_table(runs: Sequence[StoredRun]) -> str:
             run.info.id,
             f"{run.info.time:%Y-%m-%d %H:%M}" if run.info.time else "",
             run.info.branch,
+            run.info.series,
             run.info.commit[:10],
             run.info.pull_request,
             len(run.parts) + len(run.damaged),
@@ -21,9 +22,9 @@ def listing_table(runs: Sequence[StoredRun]) -> str:
         )
         for run in runs
     ]
-    header = ("run", "time (UTC)", "branch", "commit", "pull request", "parts", "release")
+    header = ("run", "time (UTC)", "branch", "series", "commit", "pull request", "parts", "release")
     damage = [f"Damaged: {printable(name)}" for run in runs for name in run.damaged]
-    return "\n".join([*table(header, rows, right={5}), *damage])
+    return "\n".join([*table(header, rows, right={6}), *damage])
 
 
 def listing_json(runs: Sequence[StoredRun]) -> str:

@@ -1,0 +1,55 @@
+"""Which runs cannot be judged because an earlier one is damaged.
+
+A damaged part may be the only evidence of tests that have since been lost. It stops mattering once
+a later run has a whole part with the same tests, which the names of the two files show.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from opboard.analyse.model import Run
+from opboard.history import StoredRun
+from opboard.history.layout import parse_part_name
+from opboard.records import Problem
+
+
+def with_earlier_damage(runs: Sequence[StoredRun]) -> list[StoredRun]:
+    """The runs of one series, each with a problem for every damaged part that it depends on."""
+    return [
+        replace(run, problems=(*run.problems, *problems)) if problems else run
+        for run, problems in zip(runs, _damage_before_each(runs), strict=False)
+    ]
+
+
+def damage_after(runs: Sequence[StoredRun]) -> tuple[Problem, ...]:
+    """The problems that the next run of the series has from the damage in `runs`."""
+    *_, last = _damage_before_each(runs)
+    return last
+
+
+def damage_of(base: Run) -> list[Problem]:
+    """The problems that a run has from being compared with `base`, if that is damaged."""
+    damaged = (p for p in base.problems if p.code == "damaged-history")
+    return [_depending_on(problem.subject, problem.source) for problem in damaged]
+
+
+def _depending_on(run_id: str, part: str) -> Problem:
+    return Problem(code="damaged-history", reason="earlier", source=part, subject=run_id)
+
+
+def _damage_before_each(runs: Sequence[StoredRun]) -> Iterator[tuple[Problem, ...]]:
+    """For each run, and for one more after the last."""
+    problems: tuple[Problem, ...] = ()
+    yield problems
+    for run in runs:
+        whole = {_tests_of(part.name) for part in run.parts} - {""} if problems else set()
+        problems = (
+            *(problem for problem in problems if _tests_of(problem.source) not in whole),
+            *(_depending_on(run.info.id, name) for name in run.damaged),
+        )
+        yield problems
+
+
+def _tests_of(part: str) -> str:
+    name = parse_part_name(part)
+    return name.tests if name else ""

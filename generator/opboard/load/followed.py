@@ -1,0 +1,111 @@
+"""The stored runs that the site follows, by series, and the series that a run is judged by."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import polars as pl
+
+from opboard.analyse.model import Run
+from opboard.analyse.run.assembly import assemble
+from opboard.history import History, StoredRun
+from opboard.load import cache
+from opboard.load.replay import Replay
+from opboard.load.series import Series, followed_runs, home_of, leading, split_into_series
+from opboard.load.stored import backend_names, readings_of
+from opboard.progress import Progress, silent
+from opboard.records import BY_HAND, SCHEDULED, RunInfo
+from opboard.settings import Settings
+
+# Of this many runs on either side of a change of name, the one with most files stands for them.
+_BEFORE_RENAMING, _AFTER_RENAMING = 30, 3
+_IS_EXPECTED = (pl.col("age") == 0) | pl.col("lost")
+
+
+class Followed:
+    def __init__(
+        self,
+        history: History,
+        settings: Settings,
+        stored: Sequence[StoredRun] | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        """`stored` stands in for the history's runs."""
+        self.history, self.settings, self.progress = history, settings, progress
+        self.stored = history.runs() if stored is None else stored
+        self._replays: dict[tuple[str, ...], Replay] = {}
+
+    @cached_property
+    def backend_names(self) -> frozenset[str]:
+        return backend_names(self.history, self.stored, self.settings)
+
+    @cached_property
+    def series(self) -> list[Series]:
+        runs = followed_runs(self.stored, self.settings)
+        with cache.remembering(self.history, cache.SHARED_TESTS, self.settings) as recall:
+
+            def shared_tests(
+                earlier: Sequence[StoredRun], later: Sequence[StoredRun]
+            ) -> int | None:
+                old = _fullest(earlier[: -_BEFORE_RENAMING - 1 : -1])
+                new = _fullest(later[:_AFTER_RENAMING])
+                shared: int | None = recall(self._shared_tests, old, new)
+                return shared
+
+            return split_into_series(runs, shared_tests)
+
+    @cached_property
+    def lead(self) -> Series | None:
+        """The series that the site opens with."""
+        if len(self.series) < 2:
+            return next(iter(self.series), None)
+        return leading([(series, self._size(series)) for series in self.series])
+
+    def replay(self, runs: Sequence[StoredRun]) -> Replay:
+        ids = tuple(run.info.id for run in runs)
+        if ids not in self._replays:
+            replay = Replay(self.history, runs, self.settings, self.backend_names, self.progress)
+            self._replays[ids] = replay.checked()
+        return self._replays[ids]
+
+    def series_of(self, run_id: str) -> Series | None:
+        return next((series for series in self.series if series.has(run_id)), None)
+
+    def fitting(self, run: Run, info: RunInfo, base_id: str = "") -> Series | None:
+        """The series for a run that is in none, such as a pull request's. `info` describes it."""
+        name = home_of(info.series, {series.name for series in self.series})
+        # Any other run may be the fullest series' with a backend lost, so it is held to that.
+        may_be_a_subset = (name or info.pull_request) and not name.endswith((SCHEDULED, BY_HAND))
+        named = next((series for series in self.series if name and series.name == name), None)
+        if (known := named or self.series_of(base_id)) or len(self.series) < 2:
+            return known or self.lead
+
+        def fit(series: Series) -> tuple[float, bool]:
+            past = self.replay(series.runs).rollup.timeline.tests.filter(_IS_EXPECTED)["key"]
+            shared = int(past.is_in(run.tests["key"].implode()).sum())
+            if may_be_a_subset:
+                return shared / max(len(past) + run.tests.height - shared, 1), series is self.lead
+            return 2 * shared >= run.tests.height, series is self.lead
+
+        return max(self.series, key=fit)
+
+    def before(self, series: Series | None, run_id: str = "") -> Replay | None:
+        """The series up to a stored run, which must not vouch for itself. All of it for no run."""
+        ids = [run.info.id for run in self.stored]
+        earlier = set(ids[: ids.index(run_id)] if run_id in ids else ids)
+        runs = [run for run in series.runs if run.info.id in earlier] if series else []
+        return self.replay(runs) if runs else None
+
+    def _size(self, series: Series) -> int:
+        return max(run.counts.tests for run in self.replay(series.runs).rollup.runs)
+
+    def _shared_tests(self, *runs: StoredRun) -> int | None:
+        old, new = (
+            assemble(readings_of(self.history, run), self.settings, self.backend_names).tests["key"]
+            for run in runs
+        )
+        shared = int(new.is_in(old.implode()).sum())
+        return shared if 2 * shared >= min(len(old), len(new)) else None
+
+
+def _fullest(runs: Sequence[StoredRun]) -> StoredRun:
+    return max(runs, key=lambda run: len(run.sources))

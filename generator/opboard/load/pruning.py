@@ -1,0 +1,120 @@
+"""Which runs may go. One stays if without it a red run would turn green."""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from opboard.analyse.model import RunSummary
+from opboard.analyse.timeline.letters import FLAKES, LETTERS, LOSS_MEMORY
+from opboard.history import History, StoredRun
+from opboard.history.layout import group_of
+from opboard.load.followed import Followed
+from opboard.settings import Settings
+
+# A run's id, and what it lacks: a problem without the details that depend on which runs are stored.
+Loss = tuple[str, tuple[object, ...]]
+
+
+class Judgement(NamedTuple):
+    """What the history makes of its runs."""
+
+    losses: dict[Loss, tuple[str, ...]]  # each with the ids of the runs that most likely show it
+    flakes: set[tuple[str, int]]  # the run's id and the test's key, for each excused failure
+
+
+class Pruning(NamedTuple):
+    old: list[StoredRun]  # to be deleted
+    evidence: list[StoredRun]  # old too, but needed
+
+
+def plan_pruning(
+    history: History, settings: Settings, *, keep: int | None = None, before: datetime | None = None
+) -> Pruning:
+    """The runs that neither limit keeps. Releases stay, and so does each series' newest run.
+
+    `keep` counts within each series of each branch, so that a busy one cannot push out the nightly
+    runs. All pull requests count as one more series.
+    """
+    followed = Followed(history, settings)
+    groups = [list(series.runs) for series in followed.series]
+    in_series = {run.info.id for group in groups for run in group}
+    others: dict[str, list[StoredRun]] = {}
+    for run in followed.stored:
+        if run.info.id not in in_series:
+            others.setdefault(group_of(run.info), []).append(run)
+    kept = {run.info.id for group in (*groups, *others.values()) for run in group[-(keep or 1) :]}
+    kept |= {run.info.id for run in followed.stored if run.label or (before and run.time >= before)}
+    old = [run for run in followed.stored if run.info.id not in kept]
+    needed = _evidence(followed, {run.info.id for run in old}, kept)
+    return Pruning(
+        [run for run in old if run.info.id not in needed],
+        [run for run in old if run.info.id in needed],
+    )
+
+
+def evidence_among(history: History, settings: Settings, run_ids: Collection[str]) -> list[str]:
+    """Those of the runs that the newest remaining run of a series needs. Never a damaged one."""
+    followed = Followed(history, settings)
+    named = history.verified([run for run in followed.stored if run.info.id in run_ids])
+    remaining = (
+        [run.info.id for run in series.runs if run.info.id not in run_ids]
+        for series in followed.series
+    )
+    newest = {ids[-1] for ids in remaining if ids}
+    return sorted(_evidence(followed, {run.info.id for run in named if not run.damaged}, newest))
+
+
+def _evidence(followed: Followed, doomed: Collection[str], judged: Collection[str]) -> set[str]:
+    """Those of the `doomed` runs that the `judged` ones need, to stay as red as they are."""
+    if not doomed:
+        return set()
+    history, settings = followed.history, followed.settings
+    stored, now = history.as_stored(), _judge(followed, judged)
+    newest_first = [run.info.id for run in reversed(followed.stored) if run.info.id in doomed]
+    kept: set[str] = set()
+    while gone := [run_id for run_id in newest_first if run_id not in kept]:
+        left = history.settled([run for run in stored if run.info.id not in gone])
+        then = _judge(Followed(history, settings, left), judged)
+        forgotten = now.losses.keys() - then.losses.keys()
+        if not forgotten and then.flakes <= now.flakes:
+            break
+        # Where no single run is to blame, as for a flake's rate, twice as many stay each round.
+        suspects = {run_id for loss in forgotten for run_id in now.losses[loss]}.intersection(gone)
+        kept |= suspects or set(gone[: len(kept) + 1])
+    return kept
+
+
+def _judge(followed: Followed, judged: Collection[str]) -> Judgement:
+    losses = {loss: ids for run in followed.stored for loss, ids in _losses([run]).items()}
+    flakes: set[tuple[str, int]] = set()
+    for series in followed.series:
+        rollup = followed.replay(series.runs).rollup
+        losses |= _losses(rollup.runs)
+        excused = rollup.timeline.tests.filter(LETTERS.str.contains(f"[{FLAKES}]"))
+        for key, letters in excused.select("key", "letters").iter_rows():
+            runs = (found.start() for found in re.finditer(f"[{FLAKES}]", letters))
+            flakes.update((rollup.runs[index].info.id, key) for index in runs)
+    return Judgement(
+        {loss: witness for loss, witness in losses.items() if loss[0] in judged},
+        {flake for flake in flakes if flake[0] in judged},
+    )
+
+
+def _losses(runs: Sequence[RunSummary | StoredRun]) -> dict[Loss, tuple[str, ...]]:
+    """The runs' problems, each with the last run that had what is lost, or the one it names."""
+    losses: dict[Loss, tuple[str, ...]] = {}
+    previous = ""
+    for run in runs:
+        for problem in run.problems:
+            origin = problem.origin
+            what = problem.code, origin.backend, origin.config, origin.shard, problem.suite
+            witnesses = losses.get((previous, what), ())
+            if problem.code in {"leftover-report", "damaged-history"}:
+                witnesses = (*losses.get((run.info.id, what), ()), problem.subject)
+            elif not witnesses or (problem.code != "lost-backend" and len(witnesses) < LOSS_MEMORY):
+                # A loss that lapses after some runs needs those too, or it would never lapse.
+                witnesses = (*witnesses, previous)
+            losses[run.info.id, what] = witnesses
+        previous = run.info.id
+    return losses

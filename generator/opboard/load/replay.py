@@ -1,0 +1,100 @@
+"""Analyse the runs of one series in order, from wherever the cache lets that start."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeVar
+
+import polars as pl
+
+from opboard.analyse.model import Run
+from opboard.analyse.order import in_order
+from opboard.analyse.run.analysis import analyse_run
+from opboard.analyse.run.assembly import Assembly, assemble
+from opboard.analyse.timeline.flakiness import RECENT_RUNS
+from opboard.analyse.timeline.rollup import EXPLAINED_RUNS, Rollup, Step, advance
+from opboard.history import History, StoredRun
+from opboard.load import cache
+from opboard.load.damage import with_earlier_damage
+from opboard.load.stored import readings_of
+from opboard.progress import Progress, silent
+from opboard.settings import Settings
+
+T = TypeVar("T")
+
+
+@dataclass
+class Replay:
+    history: History
+    runs: Sequence[StoredRun]  # at least one; as `checked` returns them
+    settings: Settings
+    backend_names: frozenset[str]
+    progress: Progress = silent
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The name of the cache after each run."""
+        rules = cache.rules_fingerprint(self.settings, self.backend_names)
+        return list(accumulate(with_earlier_damage(self.runs), cache.fingerprint, initial=rules))[
+            1:
+        ]
+
+    def checked(self) -> "Replay":
+        """With every byte checked of the runs that are recent, or that the cache does not cover.
+
+        The cache sums up the older ones as they were while whole, so a night's cost stays flat.
+        """
+        older, recent = self.runs[: -RECENT_RUNS - 1], self.runs[-RECENT_RUNS - 1 :]
+        recent = self.history.verified(recent)
+        replay = replace(self, runs=[*older, *recent])
+        if not older or not self.history.cached(replay.keys[len(older) - 1 :]):
+            return replace(self, runs=[*self.history.verified(older), *recent])
+        return replay
+
+    @cached_property
+    def rollup(self) -> Rollup:
+        """All the runs summed up."""
+        return cache.load(self.history, self.keys[-1]) or self.last_step.rollup
+
+    @cached_property
+    def last_step(self) -> Step:
+        """The last run, analysed afresh, as the site needs more of it than a rollup keeps."""
+        found = (cache.load(self.history, key) for key in self.history.cached(self.keys[-2::-1]))
+        rollup = next(filter(None, found), None)
+        start, end = len(rollup.runs) if rollup else 0, len(self.runs)
+        runs = with_earlier_damage(self.runs)[start:]
+        analysed = _ahead(self._analyse(runs, rollup.ids if rollup else None))
+        for index, (run, ids) in enumerate(
+            self.progress(analysed, "Analysing", end - start), start
+        ):
+            step = advance(rollup, run, ids, self.settings, explain=index >= end - EXPLAINED_RUNS)
+            rollup = step.rollup
+            # The one before the last serves a rebuild, and the last serves tomorrow.
+            if index >= end - 2:
+                cache.save(self.history, self.keys[index], rollup)
+        return step
+
+    def _analyse(
+        self, runs: Sequence[StoredRun], ids: pl.DataFrame | None
+    ) -> Iterator[tuple[Run, pl.DataFrame]]:
+        for stored, parts in zip(runs, _ahead(self._assemble(runs, ids)), strict=True):
+            run = analyse_run(stored.info, parts, self.settings)
+            yield replace(run, tests=in_order(run.tests)) if stored is runs[-1] else run, parts.ids
+
+    def _assemble(self, runs: Sequence[StoredRun], ids: pl.DataFrame | None) -> Iterator[Assembly]:
+        for stored in runs:
+            readings = readings_of(self.history, stored)
+            parts = assemble(readings, self.settings, self.backend_names, ids)
+            ids = parts.ids
+            yield parts
+
+
+def _ahead(items: Iterator[T]) -> Iterator[T]:
+    """Make each item on another thread while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

@@ -1,0 +1,136 @@
+"""Sort the stored runs into the series that the site follows.
+
+A run is compared only with earlier runs of its series. A series goes on through a new name: after
+`master` becomes `main`, after a workflow is renamed, and after the upgrade from 0.1.0.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import pairwise
+from statistics import median_low
+
+from opboard.history import StoredRun
+from opboard.records import BY_HAND, SCHEDULED
+from opboard.settings import Settings
+
+USUAL_BRANCHES = ("main", "master", "trunk")
+
+# A series is due again after this share of its usual pause, as schedules start early and late.
+DUE_SHARE = 0.8
+# Series with this share of the fullest one's tests count as equally full.
+AS_FULL = 0.9
+# A series has ended once it has missed this many of its turns.
+MISSED_TURNS = 3
+
+# How many tests the first of some runs have in common with the last of some earlier runs,
+# or None if they are other tests.
+SharedTests = Callable[[Sequence[StoredRun], Sequence[StoredRun]], int | None]
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str  # empty for runs that name none
+    runs: tuple[StoredRun, ...]  # oldest first
+
+    @property
+    def is_scheduled(self) -> bool:
+        return self.name.endswith(SCHEDULED)
+
+    @property
+    def pause(self) -> timedelta:
+        """The usual time between its recent runs; a day, if nothing shows."""
+        pauses = [later.time - run.time for run, later in pairwise(self.runs[-10:])]
+        return median_low(pauses) if pauses else timedelta(days=1)
+
+    def has(self, run_id: str) -> bool:
+        return any(run.info.id == run_id for run in self.runs)
+
+
+def followed_runs(runs: Sequence[StoredRun], settings: Settings) -> list[StoredRun]:
+    """The runs of one branch, and those that name none. Never a pull request's."""
+    runs = [run for run in runs if not run.info.pull_request]
+    seen = [run.info.branch for run in runs if run.info.branch]
+    usual = [name for name in seen if name in USUAL_BRANCHES]
+    busiest = next((name for name, _ in Counter(seen).most_common(1)), "")
+    branch = settings.branch or (usual[-1] if usual else busiest)
+    first = next((index for index, run in enumerate(runs) if run.info.branch == branch), len(runs))
+    former = USUAL_BRANCHES if branch in USUAL_BRANCHES else ()
+    return [
+        run
+        for index, run in enumerate(runs)
+        if run.info.branch in {branch, ""} or (index < first and run.info.branch in former)
+    ]
+
+
+def split_into_series(runs: Sequence[StoredRun], shared_tests: SharedTests) -> list[Series]:
+    """The series of `runs`. A run that is too damaged to tell its own is a gap in all of them."""
+    placeless = {run.info.id for run in runs if not run.parts and not run.info.series}
+    names = {run.info.series for run in runs}
+    groups: dict[str | None, list[StoredRun]] = {}
+    for run in runs:
+        if run.info.id not in placeless:
+            is_old = run.predates_series and not run.info.series
+            groups.setdefault(None if is_old else home_of(run.info.series, names), []).append(run)
+
+    for name in list(groups):  # oldest first, so that a series can be renamed twice
+        old = Series(name or "", tuple(groups[name]))
+        heirs = {
+            new: (shared, new.endswith(SCHEDULED))
+            for new, later in groups.items()
+            if new is not None
+            and _may_continue(old, Series(new, tuple(later)), is_unnamed_by_age=name is None)
+            and (shared := shared_tests(old.runs, later)) is not None
+        }
+        if heirs:
+            groups[max(heirs, key=heirs.__getitem__)][:0] = groups.pop(name)
+    if None in groups and "" in groups:
+        groups[""] += groups.pop(None)
+
+    ids = {name: placeless | {run.info.id for run in own} for name, own in groups.items()}
+    return [
+        Series(name or "", tuple(run for run in runs if run.info.id in own))
+        for name, own in (ids or {"": placeless}).items()
+        if own
+    ]
+
+
+def home_of(name: str, names: set[str]) -> str:
+    """The series that a run joins: if it was started by hand, its workflow's, if there is one."""
+    if not name.endswith(BY_HAND):
+        return name
+    workflow = name.removesuffix(BY_HAND)
+    return next((home for home in (workflow + SCHEDULED, workflow) if home in names), name)
+
+
+def leading(sizes: Sequence[tuple[Series, int]]) -> Series:
+    """The series that the site opens with, given how many tests each has had in one run."""
+    most = max(size for _, size in sizes)
+    fullest = [(series, size) for series, size in sizes if size >= AS_FULL * most]
+    newest = max(series.runs[-1].time for series, _ in fullest)
+
+    def rank(series: Series, size: int) -> tuple[bool, bool, int]:
+        idle = newest - series.runs[-1].time
+        return (
+            idle <= MISSED_TURNS * max(series.pause, timedelta(days=1)),
+            series.is_scheduled,
+            size,
+        )
+
+    return max(fullest, key=lambda pair: rank(*pair))[0]
+
+
+def _may_continue(old: Series, new: Series, *, is_unnamed_by_age: bool) -> bool:
+    """Whether `new` began after the last run of `old`, and runs in its place."""
+    last = old.runs[-1].time
+    if new.runs[0].time < last or new.runs[0] is old.runs[0]:
+        return False
+    is_due = new.runs[-1].time - last >= DUE_SHARE * old.pause
+    if new.name.endswith(BY_HAND):
+        return True
+    if is_unnamed_by_age:
+        return is_due or new.is_scheduled or not new.name
+    if old.name.endswith(BY_HAND) or (new.is_scheduled and not old.name):
+        return is_due
+    return is_due and new.is_scheduled == old.is_scheduled
