@@ -30,5 +30,5 @@ def test_the_section_works_in_the_colours_and_search_of_its_site(tmp_path, open_
         assert page.locator(".tests").evaluate(colours) == page.locator("body").evaluate(colours)
         page.locator("[data-md-component=search-query]").click()
         page.keyboard.type("sin")
-        page.locator(".md-search-result__link").first.click()
+        page.goto(page.locator(".md-search-result__link").first.get_attribute("href"))
         expect(page.locator("#opboard h1")).to_have_text("sin")

@@ -85,7 +85,7 @@ def test_a_section_never_overwrites_the_project(project, caplog, section, said):
 
 
 def test_render_writes_the_section_alone(project):
-    (project / "mkdocs.yml").write_text(MKDOCS % "status")
+    (project / "mkdocs.yml").write_text((MKDOCS % "status").replace("search", "not-installed"))
     command("render")
     assert "Owned by core" in (project / "site-src/docs/ops/add.md").read_text()
     assert not (project / "site-src/docs/guide.md").exists()

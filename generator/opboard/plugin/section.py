@@ -30,8 +30,7 @@ def framed(page: Page, html: str) -> str:
 
 def searched(page: Page) -> str:
     """What the project's search indexes of a page: its names, and none of its tables."""
-    names = " ".join((page.kind, *page.aliases))
-    return f"<h1>{escape(page.title)}</h1>\n<p>{escape(names)}</p>"
+    return f"<p>{escape(' '.join((page.kind or page.title, *page.aliases)))}</p>"
 
 
 def add_to_nav(nav: Navigation, title: str, pages: Sequence[QuickPage]) -> None:

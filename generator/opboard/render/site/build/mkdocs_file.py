@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import yaml
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
@@ -21,18 +22,14 @@ from opboard.errors import SettingsError
 from opboard.render.site.build.content import content_files
 from opboard.settings import Settings
 
-_USES_PLUGIN = re.compile(rb"^(?:plugins:.*[\[ ,{]|\s*-\s*|\s+)[\"']?opboard\b(?!\.)", re.MULTILINE)
 _THEME_SETTINGS = {"name", "custom_dir", "language", "logo", "favicon"}
 
 
 @contextmanager
 def load_mkdocs_config(
-    settings: Settings, site_dir: Path, *, alone: bool = False
+    settings: Settings, site_dir: Path
 ) -> Iterator[tuple[MkDocsConfig, list[str]]]:
-    """The settings to build with, and a list that has MkDocs's warnings once the block ends.
-
-    With `alone`, a project's own site is left out even if our pages are a section of it.
-    """
+    """The settings to build with, and a list that has MkDocs's warnings once the block ends."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")  # a banner about a version that we exclude
     handler = BufferingHandler(capacity=1_000_000)
     handler.setLevel(logging.WARNING)
@@ -41,7 +38,7 @@ def load_mkdocs_config(
     warnings: list[str] = []
     try:
         with TemporaryDirectory() as empty:
-            mkdocs_config = _load(settings, site_dir, empty, alone=alone)
+            mkdocs_config = _load(settings, site_dir, empty)
             if notice := without_effect(mkdocs_config):
                 warnings.append(notice)
             yield mkdocs_config, warnings
@@ -53,15 +50,16 @@ def load_mkdocs_config(
         logger.removeHandler(handler)
 
 
-def _load(settings: Settings, site_dir: Path, empty: str, *, alone: bool) -> MkDocsConfig:
-    """The project's mkdocs.yml, unless that is for some other site, such as its manual."""
+def _load(settings: Settings, site_dir: Path, empty: str) -> MkDocsConfig:
+    """The project's mkdocs.yml if our pages are its whole site, else settings for them alone."""
     content = Path(settings.content)
-    for own in (Path("mkdocs.yml"), Path("mkdocs.yaml")):
-        if own.is_file() and _USES_PLUGIN.search(own.read_bytes()):
-            project = load_config(str(own.resolve()), site_dir=str(site_dir))
-            if not (alone and section_of(project)):
-                return project
-            content = Path(project.docs_dir, section_of(project))
+    for own in filter(Path.is_file, (Path("mkdocs.yml"), Path("mkdocs.yaml"))):
+        written = _plain_values(own)
+        if (options := _plugin_options(written)) is None:
+            continue
+        if not options.get("section"):
+            return load_config(str(own.resolve()), site_dir=str(site_dir))
+        content = Path(written.get("docs_dir", "docs"), options["section"].strip("/"))
     mkdocs_config = {
         "site_name": "opboard",
         "docs_dir": str(content.resolve()) if content.is_dir() else empty,
@@ -70,6 +68,26 @@ def _load(settings: Settings, site_dir: Path, empty: str, *, alone: bool) -> MkD
     }
     text = io.StringIO(json.dumps(mkdocs_config, ensure_ascii=False))
     return load_config(text, site_name=settings.title, site_dir=str(site_dir))
+
+
+def _plain_values(file: Path) -> dict[str, Any]:
+    """The file's keys with no tag followed, as the project's other plugins may not be installed."""
+    try:
+        written = yaml.BaseLoader(file.read_bytes()).get_single_data()
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{file} is not valid YAML: {error}") from error
+    return written if isinstance(written, dict) else {}
+
+
+def _plugin_options(written: dict[str, Any]) -> dict[str, Any] | None:
+    """Our plugin's options, or None if the file does not list it."""
+    plugins = written.get("plugins", [])
+    for plugin in plugins if isinstance(plugins, list) else [plugins]:
+        if plugin == "opboard":
+            return {}
+        if isinstance(plugin, dict) and "opboard" in plugin:
+            return plugin["opboard"] if isinstance(plugin["opboard"], dict) else {}
+    return None
 
 
 def section_of(mkdocs_config: MkDocsConfig) -> str:
@@ -119,7 +137,7 @@ def without_effect(mkdocs_config: MkDocsConfig) -> str:
     keys += [key for key in ("use_directory_urls", "edit_uri", "extra") if written.get(key)]
     if theme.get("name", "material") != "material":
         keys.append("theme.name")
-    if not keys or section_of(mkdocs_config):
+    if not keys:
         return ""
     return (
         f"mkdocs.yml: opboard's pages do not follow {', '.join(keys)}. "

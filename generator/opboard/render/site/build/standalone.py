@@ -36,7 +36,7 @@ def write_project(site: Site, out: Path, progress: Progress = silent) -> list[st
     overrides = Path(site.settings.templates)
     with (
         replacing(out, inputs=(Path(site.settings.content), overrides)) as folder,
-        load_mkdocs_config(site.settings, folder, alone=True) as (mkdocs_config, warnings),
+        load_mkdocs_config(site.settings, folder) as (mkdocs_config, warnings),
     ):
         name_site(mkdocs_config, site.settings)
         own = published(mkdocs_config)
