@@ -32,11 +32,6 @@ GITLAB = {
 NIGHT_1, NIGHT_2 = "2026-01-01T02:00:00Z", "2026-01-02T02:00:00Z"
 
 
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def store(path, *, config=None, **options):
     return ingest([str(path)], "history", config or Settings(), **{"env": {}} | options)
 

@@ -17,11 +17,6 @@ FLAGS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def job(ops, *flags, run="1", cut=False, poisoned=()):
     results = {name_of(op, d): STICKY if op in poisoned else "pass" for op in ops for d in DTYPES}
     report = write_report(Path("work/report.xml"), map(case, results, results.values()))

@@ -8,6 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from opboard.analyse.model import Run
+from opboard.analyse.timeline.compare import judged
+from opboard.analyse.timeline.flakiness import RECENT_RUNS
+from opboard.analyse.timeline.letters import FLAKES
+from opboard.analyse.timeline.record import Timeline
 from opboard.history import StoredRun
 from opboard.history.layout import parse_part_name
 from opboard.records import Problem
@@ -25,6 +29,15 @@ def damage_after(runs: Sequence[StoredRun]) -> tuple[Problem, ...]:
     """The problems that the next run of the series has from the damage in `runs`."""
     *_, last = _damage_before_each(runs)
     return last
+
+
+def with_doubted_flakes(run: Run, timeline: Timeline, earlier: Sequence[StoredRun]) -> Run:
+    """The run with a problem for each recent damaged part, if that could be why it has flakes."""
+    recent = earlier[-RECENT_RUNS:]
+    damage = [_depending_on(one.info.id, name) for one in recent for name in one.damaged]
+    if not damage or not judged(run, timeline).tests["letter"].is_in([*FLAKES]).any():
+        return run
+    return replace(run, problems=tuple(dict.fromkeys((*run.problems, *damage))))
 
 
 def damage_of(base: Run) -> list[Problem]:

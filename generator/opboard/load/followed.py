@@ -56,8 +56,9 @@ class Followed:
     @cached_property
     def lead(self) -> Series | None:
         """The series that the site opens with."""
-        if len(self.series) < 2:
-            return next(iter(self.series), None)
+        chosen = [s for s in self.series if s.name == self.settings.series != ""] or self.series
+        if len(chosen) < 2:
+            return next(iter(chosen), None)
         return leading([(series, self._size(series)) for series in self.series])
 
     def replay(self, runs: Sequence[StoredRun]) -> Replay:

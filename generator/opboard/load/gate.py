@@ -11,7 +11,7 @@ from opboard.analyse.timeline.record import Timeline
 from opboard.history import History
 from opboard.history.ci import describe_ci
 from opboard.history.stored_run import first_known
-from opboard.load.damage import damage_after, damage_of
+from opboard.load.damage import damage_after, damage_of, with_doubted_flakes
 from opboard.load.followed import Followed
 from opboard.load.known_file import load_known
 from opboard.load.runs import find_run
@@ -67,7 +67,10 @@ def _with_past(
     before_head = earlier.rollup.timeline if earlier else None
     past = Past(before_head, base_id if followed.series_of(base_id) else "", bool(own))
 
-    damage = [*damage_after(earlier.runs if earlier else ()), *(damage_of(base) if base else ())]
+    damage = damage_of(base) if base else []
+    if earlier:
+        head = with_doubted_flakes(head, earlier.rollup.timeline, earlier.runs)
+        damage += damage_after(earlier.runs)
     problems = tuple(dict.fromkeys((*head.problems, *damage)))
     return replace(head, problems=problems), past
 

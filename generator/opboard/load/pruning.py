@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from itertools import takewhile
 from typing import NamedTuple
 
 from opboard.analyse.model import RunSummary
-from opboard.analyse.timeline.letters import FLAKES, LETTERS, LOSS_MEMORY
+from opboard.analyse.timeline.letters import FLAKES, LETTERS
 from opboard.history import History, StoredRun
 from opboard.history.layout import group_of
 from opboard.load.followed import Followed
@@ -14,12 +15,13 @@ from opboard.settings import Settings
 
 # A run's id, and what it lacks: a problem without the details that depend on which runs are stored.
 Loss = tuple[str, tuple[object, ...]]
+_NAMING_A_RUN = ("leftover-report", "damaged-history")
 
 
 class Judgement(NamedTuple):
     """What the history makes of its runs."""
 
-    losses: dict[Loss, tuple[str, ...]]  # each with the ids of the runs that most likely show it
+    losses: dict[Loss, str]  # each with the id of the run that most likely shows it
     flakes: set[tuple[str, int]]  # the run's id and the test's key, for each excused failure
 
 
@@ -66,7 +68,7 @@ def evidence_among(history: History, settings: Settings, run_ids: Collection[str
 
 
 def _evidence(followed: Followed, doomed: Collection[str], judged: Collection[str]) -> set[str]:
-    """Those of the `doomed` runs that the `judged` ones need, to stay as red as they are."""
+    """Those of the `doomed` runs that the `judged` ones need, to keep their verdicts."""
     if not doomed:
         return set()
     history, settings = followed.history, followed.settings
@@ -77,11 +79,17 @@ def _evidence(followed: Followed, doomed: Collection[str], judged: Collection[st
         left = history.settled([run for run in stored if run.info.id not in gone])
         then = _judge(Followed(history, settings, left), judged)
         forgotten = now.losses.keys() - then.losses.keys()
-        if not forgotten and then.flakes <= now.flakes:
+        if forgotten or not then.flakes <= now.flakes:
+            # Where no single run is to blame, as for a flake's rate, twice as many stay each round.
+            witnesses = {now.losses[loss] for loss in forgotten}.intersection(gone)
+            kept |= witnesses or set(gone[: len(kept) + 1])
+            continue
+        # Across a long gap, tests that were deleted one by one would look lost all at once.
+        invented = {then.losses[loss] for loss in then.losses.keys() - now.losses.keys()}
+        bridges = {run_id for last in invented for run_id in _halfway(followed, last, gone)}
+        if not bridges:
             break
-        # Where no single run is to blame, as for a flake's rate, twice as many stay each round.
-        suspects = {run_id for loss in forgotten for run_id in now.losses[loss]}.intersection(gone)
-        kept |= suspects or set(gone[: len(kept) + 1])
+        kept |= bridges
     return kept
 
 
@@ -101,20 +109,23 @@ def _judge(followed: Followed, judged: Collection[str]) -> Judgement:
     )
 
 
-def _losses(runs: Sequence[RunSummary | StoredRun]) -> dict[Loss, tuple[str, ...]]:
-    """The runs' problems, each with the last run that had what is lost, or the one it names."""
-    losses: dict[Loss, tuple[str, ...]] = {}
+def _losses(runs: Sequence[RunSummary | StoredRun]) -> dict[Loss, str]:
+    """The runs' problems, each with the run that it names, or else the last run without it."""
+    losses: dict[Loss, str] = {}
     previous = ""
     for run in runs:
         for problem in run.problems:
             origin = problem.origin
-            what = problem.code, origin.backend, origin.config, origin.shard, problem.suite
-            witnesses = losses.get((previous, what), ())
-            if problem.code in {"leftover-report", "damaged-history"}:
-                witnesses = (*losses.get((run.info.id, what), ()), problem.subject)
-            elif not witnesses or (problem.code != "lost-backend" and len(witnesses) < LOSS_MEMORY):
-                # A loss that lapses after some runs needs those too, or it would never lapse.
-                witnesses = (*witnesses, previous)
-            losses[run.info.id, what] = witnesses
+            named = problem.subject if problem.code in _NAMING_A_RUN else ""
+            what = problem.code, named, origin.backend, origin.config, origin.shard, problem.suite
+            losses[run.info.id, what] = named or losses.get((previous, what), previous)
         previous = run.info.id
     return losses
+
+
+def _halfway(followed: Followed, after: str, gone: Collection[str]) -> list[str]:
+    """The middle one of the runs that are gone from a series just after the run `after`."""
+    series = followed.series_of(after)
+    ids = [run.info.id for run in series.runs] if series else [after]
+    gap = list(takewhile(gone.__contains__, ids[ids.index(after) + 1 :]))
+    return gap[len(gap) // 2 :][:1]

@@ -17,7 +17,7 @@ from opboard.analyse.timeline.flakiness import RECENT_RUNS
 from opboard.analyse.timeline.rollup import EXPLAINED_RUNS, Rollup, Step, advance
 from opboard.history import History, StoredRun
 from opboard.load import cache
-from opboard.load.damage import with_earlier_damage
+from opboard.load.damage import with_doubted_flakes, with_earlier_damage
 from opboard.load.stored import readings_of
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
@@ -66,9 +66,12 @@ class Replay:
         start, end = len(rollup.runs) if rollup else 0, len(self.runs)
         runs = with_earlier_damage(self.runs)[start:]
         analysed = _ahead(self._analyse(runs, rollup.ids if rollup else None))
-        for index, (run, ids) in enumerate(
+        for index, (alone, ids) in enumerate(
             self.progress(analysed, "Analysing", end - start), start
         ):
+            run = (
+                with_doubted_flakes(alone, rollup.timeline, self.runs[:index]) if rollup else alone
+            )
             step = advance(rollup, run, ids, self.settings, explain=index >= end - EXPLAINED_RUNS)
             rollup = step.rollup
             # The one before the last serves a rebuild, and the last serves tomorrow.

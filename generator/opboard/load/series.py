@@ -77,7 +77,7 @@ def split_into_series(runs: Sequence[StoredRun], shared_tests: SharedTests) -> l
     for name in list(groups):  # oldest first, so that a series can be renamed twice
         old = Series(name or "", tuple(groups[name]))
         heirs = {
-            new: (shared, new.endswith(SCHEDULED))
+            new: (shared, new.endswith(SCHEDULED), not new)
             for new, later in groups.items()
             if new is not None
             and _may_continue(old, Series(new, tuple(later)), is_unnamed_by_age=name is None)

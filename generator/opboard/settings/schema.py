@@ -72,6 +72,7 @@ class Settings(Section, frozen=True):
     title: str = "Test status"
     site_url: Annotated[str, link()] = ""
     branch: str = ""  # the branch that the site follows; by default, found from the history
+    series: str = ""  # the series that the site leads with; by default, the fullest
     backends: Annotated[tuple[Named, ...], checked(checks.distinct_names)] = ()
     configs: Annotated[tuple[Named, ...], checked(checks.distinct_names)] = ()
     expected: Expected = Expected()
