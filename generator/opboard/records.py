@@ -58,7 +58,7 @@ class Source(Record, frozen=True, kw_only=True):
     """One file that was read."""
 
     path: str  # with forward slashes, through any archives; unique within a reading
-    format: Literal["junit", "ctrf", "log"]
+    format: str  # its name in `read.formats.detect.FORMATS`, or in that of a later release
     started: datetime | None = None  # in UTC
     retries: bool = False  # its producer reruns tests into later files of the same folder
     origin: Origin = Origin()

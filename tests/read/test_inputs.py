@@ -277,7 +277,20 @@ def test_the_order_of_inputs_changes_nothing(tmp_path_factory, order):
 @pytest.mark.parametrize(
     ("name", "data"),
     [
-        ("gtest.log", b"[ RUN      ] Ops.{}\n[  FAILED  ] Ops.{} (0 ms)\n"),
+        ("gtest.html", b"<html>[  FAILED  ] Ops.{} (0 ms)\n"),
+        ("gradle.txt", b"OpsTest > {} FAILED\n"),
+        ("catch2.txt", b"{}\nops.cc:4: FAILED:\n\ntest cases: 3 | 2 passed | 1 failed\n"),
+        ("results.csv", b"id,status\r\na.py::{},failed\r\n"),
+        ("summary.md", b"| **FAIL** | `{}` |\n"),
+        ("two.txt", b"--- FAIL: test_mul (0.00s)\n--- FAIL: {} (0.00s)\n"),
+        (
+            "two.json",
+            (
+                b'{"tests": [{"name": "test_mul", "status": "failed"},'
+                b'{"status": "failed", "name": "{}"}]}'
+            ),
+        ),
+        ("mixed.log", b"a.py::test_a PASSED\n== 1 passed in 0.1s ==\n--- FAIL: {} (0.00s)\n"),
         ("go.txt", b"--- FAIL: {} (0.00s)\n"),
         ("tap.txt", b"1..1\nnot ok 1 - {}\n"),
         ("report.json", b'{"tests": [{"nodeid": "a.py::{}", "outcome": "failed"}]}'),

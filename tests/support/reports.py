@@ -1,11 +1,14 @@
 """Write small reports and archives, and sum up what was read from them."""
 
 import io
+import json
 import tarfile
 import zipfile
 from collections import Counter
+from types import SimpleNamespace
 
 from opboard.read import read_inputs
+from support.commands import command
 
 PASS = '<testcase classname="test_ops.TestOps" name="test_add"/>'
 FAIL = '<testcase classname="test_ops.TestOps" name="test_mul"><failure message="off"/></testcase>'
@@ -25,6 +28,17 @@ def write(folder, files):
 
 def read(*paths, **options):
     return read_inputs([str(path) for path in paths], **options)
+
+
+def shown(*paths):
+    """What `show` prints: its tests, problems, their codes, and the counts that are not zero."""
+    run = json.loads(command("show", *paths, "--format", "json").stdout)
+    return SimpleNamespace(
+        tests=run["tests"],
+        problems=run["problems"],
+        codes=[problem["code"] for problem in run["problems"]],
+        counts={word: n for word, n in run["counts"].items() if n and word != "tests"},
+    )
 
 
 def read_data(folder, data, name="report.xml"):

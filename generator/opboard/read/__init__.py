@@ -1,7 +1,7 @@
 """Turn files into results and problems.
 
-`walk` finds the files and `archives` unpacks them. `formats` hands each to its reader, `table`
-turns the readers' cases into clean rows, and `inputs` puts a reading together.
+`files/` finds and unpacks the files, `formats/` reads each into a `Report`, `rows/` turns the
+reports' cases into clean rows, and `inputs` puts a reading together.
 """
 
 from collections.abc import Sequence

@@ -1,30 +1,30 @@
 """Put one reading together from all the files of all the inputs."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import polars as pl
 from msgspec.structs import replace
 
 from opboard.errors import InputError
 from opboard.progress import Progress
-from opboard.read.files import unread
-from opboard.read.files.empty import lost_logs, without_results
+from opboard.read.files import bazel_tree, passed_over
 from opboard.read.files.file import File, FileError, without_packing
 from opboard.read.files.manifest import load_manifest, overlay
 from opboard.read.files.pytorch_tree import TreePlace, place_in_tree
 from opboard.read.files.walk import STDIN, Input, find_inputs
 from opboard.read.formats import environment
-from opboard.read.formats.detect import Format, read_file
+from opboard.read.formats.detect import read_file
 from opboard.read.reading import Reading
 from opboard.read.report import Report
 from opboard.read.rows.cleaning import clean_facts
 from opboard.read.rows.secrets import mask, mask_name, mask_path
 from opboard.read.rows.table import Table
-from opboard.read.values import decode, printable
+from opboard.read.values import printable
 from opboard.records import MANIFEST_NAME, Facts, Manifest, Origin, Problem, RunInfo, Source
 
-_FORMATS = "JUnit XML, CTRF JSON or a pytest or unittest log"
+_FORMATS = "JUnit XML, CTRF JSON, pytest's report log or a test runner's console log"
 
 
 def read_all(given: Sequence[str], flags: Origin, progress: Progress) -> Reading:
@@ -57,9 +57,10 @@ class _Reader:
         self._manifests: list[Manifest] = []
         self._problems: list[Problem] = []
         self._environments: list[dict[str, str]] = []
-        self._silent: set[str] = set()  # the paths of reports that tell of nothing
+        self._empty: set[str] = set()  # the paths of reports that hold nothing
         self._testless_logs: list[Problem] = []  # which are problems depends on the other files
-        self._unread: list[tuple[Problem, str]] = []  # likewise; each with its text
+        self._unread: list[tuple[Problem, list[str]]] = []  # likewise; each with its failures
+        self._guesses: list[tuple[str, Callable[[], None]]] = []  # an input, and how to add it
         self._contents: dict[str, list[tuple[int, int]]] = {}  # sizes and checksums, by path
         self._used: set[str] = set()  # the inputs that gave anything
 
@@ -90,11 +91,11 @@ class _Reader:
         for file in item.files(member):
             tree = place_in_tree(printable(f"{above}/{file.path}"))
             placed = overlay(Origin(config=tree.config), origin) if tree else origin
-            if self._read_file(file, placed, tree):
+            if self._read_file(item, file, placed, tree):
                 self._used.add(item.given)
 
-    def _read_file(self, file: File, origin: Origin, tree: TreePlace | None) -> bool:
-        """Whether the file is of any concern."""
+    def _read_file(self, item: Input, file: File, origin: Origin, tree: TreePlace | None) -> bool:
+        """Read one file, and return whether it is of any concern."""
         path = _public(file.path)
         name = path.rpartition("/")[2].lower()
         if file.error:
@@ -103,7 +104,7 @@ class _Reader:
             if without_packing(last) != without_packing(path):
                 self._problems.append(_problem(file.error, path, origin))
         elif name == environment.FILE_NAME:
-            self._environments.append(environment.read_environment(decode(file.data)))
+            self._environments.append(environment.read_environment(file.text))
         elif name.endswith(".log") and "err" not in name and not file.data.strip(b"\0\r\n "):
             self._testless_logs.append(_problem(FileError("empty-file"), path, origin))
         elif source := self._unique(path, file.data):
@@ -112,27 +113,27 @@ class _Reader:
             except FileError as error:
                 self._problems.append(_problem(error, source, origin))
             else:
-                if not found:
+                if not found or found[1].is_guess:
                     self._pass_over(file, source, origin)
+                    if found:
+                        self._guesses.append(
+                            (item.given, partial(self._add, *found, source, origin))
+                        )
                     return False
-                if found[0] == "junit" and not file.data[-100:].rstrip().endswith(b">"):
-                    after = file.data.rpartition(b"</testsuite")[2]  # a log may follow the XML
-                    self._look_for_failures(File(path, after), source, origin)
                 self._add(*found, source, origin, tree if found[0] == "junit" else None)
         return True
 
     def _pass_over(self, file: File, source: str, origin: Origin) -> None:
         nothing = FileError("no-results", "other-logs")
         self._testless_logs.append(_problem(nothing, source, origin))
-        self._look_for_failures(file, source, origin)
+        self._look_for_failures(file.text, source, origin)
 
-    def _look_for_failures(self, file: File, source: str, origin: Origin) -> None:
-        if text := unread.failures_in(file):
-            error = FileError("unread-failures")
-            self._unread.append((_problem(error, source, origin), text))
+    def _look_for_failures(self, text: str, source: str, origin: Origin) -> None:
+        if failures := passed_over.failures_in(source, text):
+            self._unread.append((_problem(FileError("unread-failures"), source, origin), failures))
 
     def _unique(self, path: str, data: bytes) -> str:
-        """Empty for a copy, as when an archive lies beside the folder that it was unpacked to."""
+        """A path of its own for the file; empty if it is a copy of one that was read."""
         contents = self._contents.setdefault(path, [])
         content = len(data), zlib.crc32(data)
         if content in contents:
@@ -141,12 +142,14 @@ class _Reader:
         return path if len(contents) == 1 else f"{path}~{len(contents)}"
 
     def _add(
-        self, kind: Format, report: Report, path: str, origin: Origin, tree: TreePlace | None
+        self, kind: str, report: Report, path: str, origin: Origin, tree: TreePlace | None = None
     ) -> None:
         if tree:
             tree.align(report.cases)
         if not (report.cases or report.problems or report.jobs or report.totals):
-            self._silent.add(path)
+            self._empty.add(path)
+        self._look_for_failures(report.unread, path, origin)
+        report.unread = ""
         self._table.add(path, report.cases)
         self._reports.append(report)
         self._problems += [replace(p, origin=overlay(p.origin, origin)) for p in report.problems]
@@ -157,7 +160,12 @@ class _Reader:
         )
 
     def results(self) -> pl.DataFrame:
-        return self._table.results([s.path for s in self._sources if s.format == "log"])
+        """The rows of all files, once every file has been read."""
+        for given, add in [] if self._sources else self._guesses:
+            add()
+            self._used.add(given)
+        rows = self._table.results([s.path for s in self._sources if s.format == "log"])
+        return bazel_tree.join_targets(rows, {source.path for source in self._sources})
 
     def check_use(self, inputs: list[Input]) -> None:
         """Refuse input with nothing to read. Beside a report, any other file is passed over."""
@@ -169,7 +177,7 @@ class _Reader:
                 raise InputError(f"{name} is an empty folder.")
             raise InputError(f"{name} holds no test report ({_FORMATS}).")
         if not self._sources and not any(m.problems or m.jobs for m in self._manifests):
-            problems = [*self._problems, *lost_logs([], self._testless_logs)]
+            problems = [*self._problems, *passed_over.lost_logs([], self._testless_logs)]
             if problems:
                 raise InputError("No test report could be read.", problems[0])
             raise InputError(f"No test report could be read. There is no {_FORMATS}.")
@@ -183,11 +191,17 @@ class _Reader:
         reports, manifests = self._reports, self._manifests
         settings = environment.join_environments(report.environment for report in reports)
         settings |= environment.join_environments(self._environments)
-        lost = [
-            *without_results(self._sources, self._silent),
-            *lost_logs(self._sources, self._testless_logs),
-            *unread.untold(self._unread, results),
-        ]
+        # What went wrong in a try that Bazel repeated is made up for.
+        is_retried = partial(bazel_tree.is_retried, sources={s.path for s in self._sources})
+        sources = [source for source in self._sources if not is_retried(source.path)]
+        problems = dict.fromkeys(
+            [
+                *self._problems,
+                *passed_over.empty_reports(sources, self._empty),
+                *passed_over.lost_logs(sources, self._testless_logs),
+                *passed_over.unread_failures(self._unread, results),
+            ]
+        )
         run = manifests[0].run if manifests else RunInfo()
         return Facts(
             run=replace(
@@ -196,13 +210,20 @@ class _Reader:
                 commit=run.commit or _agreed([r.commit for r in reports], settings.get("commit")),
                 branch=run.branch or _agreed([r.branch for r in reports], settings.get("branch")),
             ),
-            sources=tuple(sorted(self._sources, key=lambda source: source.path)),
-            problems=tuple(sorted(dict.fromkeys(self._problems + lost), key=lambda p: p.source)),
+            sources=tuple(sorted(sources, key=lambda source: source.path)),
+            problems=tuple(
+                sorted((p for p in problems if not is_retried(p.source)), key=lambda p: p.source)
+            ),
             jobs=(
                 *(job for manifest in manifests for job in manifest.jobs),
                 *(job for report in reports for job in report.jobs),
             ),
-            totals=tuple(total for report in reports for total in report.totals),
+            totals=tuple(
+                total
+                for report in reports
+                for total in report.totals
+                if not is_retried(total.source)
+            ),
             environment=settings,
         )
 
@@ -220,7 +241,7 @@ def _problem(error: FileError, path: str, origin: Origin) -> Problem:
     return replace(error.problem(path), origin=origin)
 
 
-def _agreed(told: list[str], setting: str | None) -> str:
+def _agreed(stated: list[str], setting: str | None) -> str:
     """The one value that the reports give, else that of the environment."""
-    values = set(filter(None, told))
+    values = set(filter(None, stated))
     return values.pop() if len(values) == 1 else setting or ""

@@ -4,7 +4,10 @@ The suite is the dotted module (`test.test_ops`) and the classname is what JUnit
 (`test.test_ops.TestCommon`). A classname may lack the module; identity ignores that prefix.
 """
 
+import re
 from functools import cache
+
+TEST_MODULE = re.compile(r"(?:^|\.)(?:test_\w+|\w+_tests?)$")
 
 
 @cache
@@ -17,7 +20,11 @@ def module_of_file(file: str) -> str:
 def module_of_classname(classname: str) -> str:
     """`test.test_ops.TestCommon` as `test.test_ops`; empty for a bare class."""
     parts = classname.split(".")
-    while parts and parts[-1].lstrip("_")[:1].isupper():
+    # A generated class may have dots in its name, as CuPy's `TestPad_param_0_{width=0.5}` has.
+    for index, part in enumerate(parts):
+        if _is_class(part) and not part.isidentifier() and TEST_MODULE.search(parts[index - 1]):
+            return ".".join(parts[:index])
+    while parts and _is_class(parts[-1]):
         parts.pop()
     return ".".join(parts)
 
@@ -28,3 +35,7 @@ def split_node_id(node_id: str) -> tuple[str, str, str]:
     file, *names = path.split("::")
     *classes, name = [module_of_file(file), *names]
     return file, ".".join(classes), name + bracket + parameters
+
+
+def _is_class(name: str) -> bool:
+    return name.lstrip("_")[:1].isupper()

@@ -4,9 +4,15 @@ from collections.abc import Callable
 from datetime import datetime
 from operator import attrgetter
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from opboard.problems import KINDS
 from opboard.records import Job, Problem, Status, Total
+
+# What opboard's own JUnit and CTRF exports add to those formats, so that they read back.
+RECORDS = ("problem", "job", "total")
 
 
 class Case(Struct, gc=False, omit_defaults=True):
@@ -48,3 +54,32 @@ class Report(Struct):
     started: datetime | None = None  # in UTC
     commit: str = ""
     branch: str = ""
+    unread: str = ""  # the rest of the file, which may list failures in another form
+    is_guess: bool = False  # it counts only if the input holds no other report
+
+
+def declare(case: Case, properties: dict[str, str]) -> None:
+    """Give a case what its test recorded about itself, as with pytest's `record_property`."""
+    case.backend = properties.get("backend") or case.backend
+    case.config = properties.get("config") or case.config
+    case.op = properties.get("op") or case.op
+    case.dtype = properties.get("dtype") or case.dtype
+
+
+def add_record(report: Report, kind: str, fields: object, source: str) -> None:
+    """Add one of RECORDS, given as a JSON object or as its text."""
+    try:
+        text = fields if isinstance(fields, str) else msgspec.json.encode(fields)
+        if kind == "problem":
+            problem = msgspec.json.decode(text, type=Problem)
+            report.problems.append(
+                replace(problem, message="") if problem.code in KINDS else problem
+            )
+        elif kind == "job":
+            report.jobs.append(msgspec.json.decode(text, type=Job))
+        else:
+            report.totals.append(msgspec.json.decode(text, type=Total))
+    except (msgspec.MsgspecError, UnicodeError):
+        report.problems.append(
+            Problem(code="damaged-file", reason="record", source=source, subject=kind)
+        )

@@ -87,7 +87,7 @@ def test_no_cut_reads_as_complete_or_invents_a_result(log, data):
     cut = data.draw(st.integers(0, last))
     report = read_log(log[:cut], "run.log")
 
-    if report is None:
+    if report is None or report.is_guess:
         assert cut < 60
     else:
         assert report.problems
@@ -153,7 +153,7 @@ def test_no_text_crashes_a_reader(log, data):
         "Run pytest > out.log\nProcess completed with exit code 1.",
         "#!/bin/sh\npytest -v",
         "Notes\n=====",
-        "test_ops.py::test_add\ntest_ops.py::test_mul",
+        "Skipped:\ntest_ops.py::test_add\ntest_ops.py::test_mul",
     ],
 )
 def test_other_text_is_no_log(text):

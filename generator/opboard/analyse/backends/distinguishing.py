@@ -15,7 +15,7 @@ from opboard.analyse.backends.path_names import WELL_KNOWN, Name, fold
 
 # GitHub's log archive has each job's log twice: whole, and in a folder with a file for each step.
 _FORMAT = re.compile(
-    r"\.(?:(?P<xml>xml)|(?P<json>json))(?:\.\w+)?$|(?P<github>(?:^|/)\d+_[^/]*\.txt$)",
+    r"\.(?:(?P<xml>xml)|(?P<json>json)|(?P<lines>jsonl))(?:\.\w+)?$|(?P<github>(?:^|/)\d+_[^/]*\.txt$)",
     re.IGNORECASE,
 )
 _RETRY = re.compile(r"re-?(?:try|tries|tried|run)|attempt|failed|failures", re.IGNORECASE)

@@ -12,6 +12,7 @@ from opboard.analyse.completeness import within_run
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.ids import dtype_column, split_ids
 from opboard.analyse.model import DEFAULT_BACKEND
+from opboard.analyse.node_ids import with_own_names
 from opboard.analyse.run.logs import match_logs_to_reports
 from opboard.analyse.run.same_names import is_mended, name_apart
 from opboard.read.formats.environment import join_environments
@@ -27,7 +28,8 @@ _QUALIFIED_CLASS = (
     .then("classname")
     .otherwise((pl.col("suite") + "." + pl.col("classname")).str.strip_chars("."))
 )
-TEST = pl.struct(_QUALIFIED_CLASS, "name").hash()
+# pytest's XML may add a closing bracket to a name, and not every such one can be recognised.
+TEST = pl.struct(_QUALIFIED_CLASS, pl.col("name").str.strip_suffix("]")).hash()
 
 SOURCE_COLUMNS: dict[str, type[pl.DataType] | pl.DataType] = {
     "source": pl.String,
@@ -118,7 +120,7 @@ def _gather_rows(readings: Sequence[Reading], places: dict[str, Place]) -> pl.Da
         for reading in readings
     ]
     nothing = pl.DataFrame(schema={**RESULTS, **SOURCE_COLUMNS})
-    rows = pl.concat(frames or [nothing], rechunk=len(frames) > 1)
+    rows = with_own_names(pl.concat(frames or [nothing], rechunk=len(frames) > 1))
     return rows.with_columns(raw_id=rows.select(ID).hash_rows())
 
 

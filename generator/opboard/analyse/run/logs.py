@@ -5,21 +5,24 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.model import OWN_CLASS
 
-ADOPTED = ("key", "backend", "config", "suite", "classname")
+ADOPTED = ("key", "backend", "config", "suite", "classname", "name")
 
 
 def match_logs_to_reports(rows: pl.DataFrame) -> pl.DataFrame:
     """A log may not know its backend, and may spell the module from another folder or not at all.
 
+    Where a test's own output follows its id, the log may also cut the name at a space.
     A logged test that fits one reported test is that test. One that fits several is one of them,
     and is kept only if it shows a failure that none of them does.
     """
     if not rows["from_log"].any():
         return rows
     rows = rows.with_columns(fails=IS_FAILING)
-    reported = rows.filter(~pl.col("from_log")).select(*ADOPTED, "name", "fails", OWN_CLASS)
+    reported = rows.filter(~pl.col("from_log"))
     strays = rows.filter("from_log").join(reported, on="key", how="anti").with_columns(OWN_CLASS)
-    fits = strays.join(reported, on=["name", "own_class"], suffix="_new").filter(
+    if strays.is_empty():
+        return rows
+    fits = _with_same_name(strays, reported.select(*ADOPTED, "fails", OWN_CLASS)).filter(
         _is_tail("suite", "suite_new") | _is_tail("suite_new", "suite"),
         (pl.col("backend") == pl.col("backend_new")) | pl.col("backend_is_fallback"),
         (pl.col("config") == pl.col("config_new")) | (pl.col("config") == ""),
@@ -37,6 +40,24 @@ def match_logs_to_reports(rows: pl.DataFrame) -> pl.DataFrame:
     return matched.with_columns(adopted).select(rows.columns)
 
 
+def _with_same_name(strays: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
+    """Each stray beside the reported tests of its class and name, or else of a part of the name."""
+    on, first_word = ["own_class", "name"], pl.col("name").str.extract(r"^(\S*)")
+    same = strays.join(reported, on=on, suffix="_new", coalesce=False)
+    rest = strays.join(reported, on=on, how="anti")
+    # Only a name with a space can have been cut, and only one without can be the cut one.
+    has_space = pl.col("name").str.contains(" ", literal=True)
+    cut = rest.remove(has_space).join(
+        reported.filter(has_space),
+        left_on=on,
+        right_on=["own_class", first_word],
+        suffix="_new",
+        coalesce=False,
+    )
+    return pl.concat([same, cut])
+
+
 def _is_tail(part: str, whole: str) -> pl.Expr:
-    unknown = pl.col(part).is_in(["", "__main__"])
+    # absltest's XML has only the class where the module would be.
+    unknown = pl.col(part).is_in(["", "__main__"]) | (pl.col(part) == pl.col("own_class"))
     return unknown | ("." + pl.col(whole)).str.ends_with("." + pl.col(part))

@@ -9,7 +9,7 @@ from opboard.records import MANIFEST_NAME, Manifest, Origin
 
 
 def load_manifest(folder: Path) -> Manifest | None:
-    """Only the top of an input folder is looked at: an artifact's content is anybody's."""
+    """The manifest at the top of the folder, if any. One further down could be anybody's."""
     path = folder / MANIFEST_NAME
     if not path.is_file():
         return None

@@ -48,7 +48,7 @@ class Input:
 
 
 def find_inputs(given: Sequence[str]) -> list[Input]:
-    """Sorted, and with each file once, so that the order of the arguments changes nothing."""
+    """The inputs, sorted and with each file once, so that their order changes nothing."""
     seen: set[str] = set()
     inputs = []
     for item in sorted(map(_input, given), key=lambda item: (item.path.is_symlink(), item.path)):
@@ -77,7 +77,7 @@ def _input(given: str) -> Input:
 
 
 def _members(root: str, seen: set[str]) -> list[str]:
-    """Links are followed last, so that a file is known by its own name where it has one."""
+    """The files below `root`. Links come last, so that a file keeps its own name if it has one."""
     links: deque[tuple[str, str]] = deque()
     members = _below(root, "", seen, links)
     while links:
@@ -122,7 +122,7 @@ def _below(top: str, name: str, seen: set[str], links: deque[tuple[str, str]]) -
 
 
 def _label(inputs: list[Input]) -> None:
-    """A folder or archive by its name, a file with its folder's; more parents where needed."""
+    """Name each input by its folder or archive, with as many parents as tell it from the rest."""
     folders = [_folder_of(item) for item in inputs]
     distinct = set(folders)
     depths = dict.fromkeys(distinct, 1)
@@ -141,5 +141,7 @@ def _label(inputs: list[Input]) -> None:
 
 def _folder_of(item: Input) -> Path:
     stem = without_packing(item.path.name)
-    is_archive = stem != item.path.name and not stem.lower().endswith((".xml", ".json", ".log"))
+    is_archive = stem != item.path.name and not stem.lower().endswith(
+        (".xml", ".json", ".jsonl", ".log")
+    )
     return item.path if item.is_folder or is_archive else item.path.parent

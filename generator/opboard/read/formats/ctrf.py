@@ -5,14 +5,14 @@ import re
 from typing import Any
 
 from opboard.read import values
-from opboard.read.files.file import FileError
-from opboard.read.formats.exported import RECORDS, add_record
+from opboard.read.files.file import File, FileError
 from opboard.read.naming import module_of_file, split_node_id
-from opboard.read.report import Case, Report
+from opboard.read.report import RECORDS, Case, Report, add_record
 from opboard.records import FAILING, PASSING, Problem, Status
 
 Fields = dict[str, Any]
 
+_JSON = re.compile(r'\s*(?:\{\s*(?:"|\}|$)|\[\s*[{"\]])')
 _SIGN = re.compile(r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"(?:tool|summary|tests)"')
 _TESTS = re.compile(r'"tests"\s*:\s*\[\s*')
 _COMMA = re.compile(r"\s*,?\s*")
@@ -36,8 +36,13 @@ _REFINED: dict[tuple[str, str], Status] = {
 _ENVIRONMENT = ("appName", "appVersion", "osPlatform", "osRelease", "osVersion", "testEnvironment")
 
 
+def read(file: File, source: str) -> Report | None:
+    is_json = _JSON.match(file.head) or (file.suffix == "json" and file.is_data)
+    return read_ctrf(file.text, source) if is_json else None
+
+
 def read_ctrf(text: str, source: str) -> Report | None:
-    """None for JSON of another kind."""
+    """The report in the text; None for JSON of another kind."""
     try:
         document = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -85,7 +90,7 @@ def read_ctrf(text: str, source: str) -> Report | None:
 
 
 def _read_cut(text: str, source: str) -> Report:
-    """The tests that are whole."""
+    """The report of a cut file, with the tests that are whole."""
     tests = []
     decoder = json.JSONDecoder(strict=False)
     gap = _TESTS.search(text)
@@ -104,20 +109,18 @@ def _cases(tests: list[object]) -> list[Case]:
 
 
 def _case(test: Fields, number: int) -> Case:
-    word = _text(test.get("status")).lower()
+    word = _word(test.get("status"))
     # "other" is a test that was interrupted or has no known end, which must not look harmless.
-    status = _REFINED.get(
-        (word, _text(test.get("rawStatus")).lower()), _STATUSES.get(word, "error")
-    )
+    status = _REFINED.get((word, _word(test.get("rawStatus"))), _STATUSES.get(word, "error"))
     unknown = f"Status “{word}”" if status == "error" and word != "failed" else None
     own, duration = _own(test), test.get("duration")
     tries = map(_fields, _list(test.get("retryAttempts")))
-    failed_tries = [fields for fields in tries if fields.get("status") == "failed"]
+    failed_tries = [fields for fields in tries if _word(fields.get("status")) == "failed"]
     retries = _count(test.get("retries")) or len(failed_tries)
     flaky = status in PASSING and bool(test.get("flaky", retries and not own))
-    told = failed_tries[-1] | test if flaky and failed_tries else test
+    explained = failed_tries[-1] | test if flaky and failed_tries else test
     if status == "skipped" and failed_tries:  # a skip never replaces a result
-        status, told = "failed", failed_tries[-1]
+        status, explained = "failed", failed_tries[-1]
     suite, classname, name = _identity(test)
     return Case(
         suite=_text(own.get("suite", suite)),
@@ -125,8 +128,8 @@ def _case(test: Fields, number: int) -> Case:
         name=(_text(test.get("name")) if own else name) or f"(unnamed {number})",
         status=status,
         seconds=values.seconds(f"{duration}e-3") if _text(duration) else None,
-        message=_text(told.get("message")) or unknown,
-        trace=_text(told.get("trace")) or None,
+        message=_text(explained.get("message")) or unknown,
+        trace=_text(explained.get("trace")) or None,
         attempts=values.attempts(retries + 1),
         flaky=flaky,
         file=_text(test.get("filePath")) or None,
@@ -166,6 +169,10 @@ def _text(value: object) -> str:
     if isinstance(value, str):
         return value if value.isascii() else values.printable(value)
     return str(value) if isinstance(value, int | float) else ""
+
+
+def _word(value: object) -> str:
+    return _text(value).strip().lower()
 
 
 def _count(value: object) -> int | None:

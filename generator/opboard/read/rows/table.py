@@ -33,7 +33,7 @@ class Table:
         self._waiting = 0
 
     def add(self, source: str, cases: list[Case]) -> None:
-        """Takes the cases out of the list, so that a huge file is never held twice."""
+        """Move the cases out of the list and into the table, so that none is held twice."""
         if not cases:
             return
         self._sizes[source] = len(cases)
@@ -46,7 +46,7 @@ class Table:
             self._lines, self._sizes, self._waiting = [], {}, 0
 
     def results(self, logs: Sequence[str] = ()) -> pl.DataFrame:
-        """`logs` are the sources that are console logs."""
+        """The rows of all files. `logs` are the sources that are console logs."""
         last = _convert(self._lines, self._sizes) if self._lines else RESULTS.to_frame()
         self._converter.shutdown()
         rows = pl.concat([*(batch.result() for batch in self._batches), last])
@@ -65,7 +65,7 @@ def _convert(lines: list[IO[bytes]], sizes: dict[str, int]) -> pl.DataFrame:
 
 
 def _with_subtests_as_logged(rows: pl.DataFrame, logs: Sequence[str]) -> pl.DataFrame:
-    """unittest-xml-reporting lists each failed subtest, where its log has their one test."""
+    """The rows with the subtests that a report lists merged into the one test that its log has."""
     if not rows["name"].str.contains(" ", literal=True).any():
         return rows
     name = pl.col("name")

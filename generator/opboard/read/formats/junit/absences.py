@@ -21,7 +21,7 @@ _STAND_IN = re.compile(
 
 
 def load_problems(cases: list[Case], suite: Suite, source: str) -> Iterator[Problem]:
-    """Also moves each stand-in to the suite that it stands for, where its log has it too."""
+    """A problem for each case that stands for tests that never loaded, now named as in a log."""
     for case in cases:
         is_usual = case.status == "failed" and case.name.startswith("test_")  # spares the patterns
         if case.classname and (is_usual or case.status not in FAILING):
@@ -34,11 +34,14 @@ def load_problems(cases: list[Case], suite: Suite, source: str) -> Iterator[Prob
 
 
 def _failed_to_load(case: Case, suite: Suite) -> str:
+    """The module or class that the case stands for; empty for an ordinary test."""
     is_collection = (case.message or "").startswith(("collection failure", "collection skipped"))
     if is_collection or case.classname.endswith("_FailedTest"):
         if not case.classname or not is_collection:
             case.suite = case.name
         return f"{case.classname}.{case.name}" if case.classname and is_collection else case.name
+    if case.classname and _FIXTURE.fullmatch(name := f"{case.name} ({case.classname})"):  # absltest
+        case.classname, case.name = "", name
     if fixture := _FIXTURE.fullmatch(case.name):
         phase, scope, owner = fixture.groups()
         module = owner if scope == "Module" else module_of_classname(owner)
@@ -62,8 +65,8 @@ def unlisted(
 ) -> Problem | None:
     """The problem of a header that counts more than `cases`, if it does.
 
-    Surefire counts tries. pytest counts subtests, which leave no element when they pass. Mocha
-    counts the pending tests that it leaves out, of which there are at most `skips`.
+    Surefire counts tries. pytest counts subtests, which leave no element when they pass. Catch2
+    counts assertions. Mocha counts the pending tests that it leaves out, at most `skips`.
     """
     lacking = partial(Problem, code="unlisted-tests", source=source)
     claimed = count(header.get("tests")) or 0
@@ -76,7 +79,8 @@ def unlisted(
         if failures > listed and not folded and failures > _failed_tries(header):
             return lacking(reason="failures", expected=failures, found=listed)
     # The root's count is out of step with its suites in too many complete reports.
-    if claimed > len(cases) and header.tag == "testsuite" and not suite.is_pytest:
+    counts_tests = header.tag == "testsuite" and not (suite.is_pytest or suite.is_catch2)
+    if claimed > len(cases) and counts_tests:
         left_out = max(skips - sum(case.status == "skipped" for case in cases), 0)
         if claimed > sum(case.attempts for case in cases) + left_out:
             return lacking(expected=claimed, found=len(cases), never_ran=claimed - len(cases))

@@ -4,8 +4,9 @@ import re
 from xml.etree.ElementTree import Element
 
 from opboard.read import values
+from opboard.read.formats import googletest
 from opboard.read.formats.junit.suite import Suite, properties_of
-from opboard.read.report import Case
+from opboard.read.report import Case, declare
 from opboard.records import FAILING, PASSING, Status
 
 _STATUS_WORDS: dict[str, Status] = {
@@ -18,11 +19,6 @@ _STATUS_WORDS: dict[str, Status] = {
 _VERDICTS: dict[str, Status] = {"failure": "failed", "error": "error", "skipped": "skipped"}
 # A failed try: PyTorch's tag, then those of Surefire and nextest.
 RETRIES = frozenset({"rerun", "rerunFailure", "rerunError", "flakyFailure", "flakyError"})
-_PLAIN_TYPE = re.compile(r"[\w: ]{1,200}|[\w:]{0,200}Device<\w+>")
-_NUMBER_TYPE = re.compile(
-    r"\b(?:(?:unsigned |long )*(?:char|short|int|long|double)|u?int\d+_t|(?:__)?half|bool|float"
-    r"|af_c(?:float|double))\b"
-)
 _EXCEPTION_LINE = re.compile(r"^(?:E +)?([\w.]{0,200}(?:Error|Exception)\b.*)", re.MULTILINE)
 
 
@@ -45,6 +41,8 @@ def read_cases(elements: list[Element], suite: Suite) -> list[Case]:
             _declare(case, suite.properties)
         if len(element):
             _read_children(case, element)
+            if suite.is_ctest and _is_ctest_failure(case):
+                case.status = "error"
         else:
             element.clear()  # the next cases of a huge file reuse its memory
         cases.append(case)
@@ -58,13 +56,12 @@ def _read_rare_attributes(case: Case, attributes: dict[str, str], suite: Suite) 
         if word := attributes.get(key):
             case.status = _STATUS_WORDS.get(word.strip().lower(), case.status)
     if type_name := attributes.get("type_param"):
-        case.dtype = _dtype_of(type_name)
+        case.dtype = googletest.dtype_of(type_name)
 
 
-def _dtype_of(type_name: str) -> str | None:
-    """The number type of one of googletest's typed tests. A container of numbers has none."""
-    found = _NUMBER_TYPE.search(type_name) if _PLAIN_TYPE.fullmatch(type_name) else None
-    return found[0] if found else None
+def _is_ctest_failure(case: Case) -> bool:
+    """Whether ctest fails on a test that it lists as skipped, as when the program is missing."""
+    return case.status == "skipped" and not (case.message or "SKIP").startswith(("SKIP", "Disab"))
 
 
 def _read_children(case: Case, element: Element) -> None:
@@ -114,7 +111,7 @@ def _trace(element: Element) -> str:
 
 
 def _gist(trace: str) -> str:
-    """Python names the exception last, and other languages first."""
+    """The line that names the exception: the last in Python, the first in other languages."""
     lines = _EXCEPTION_LINE.findall(trace)
     if lines and "Traceback" in trace:
         return str(lines[-1])
@@ -123,10 +120,7 @@ def _gist(trace: str) -> str:
 
 def _declare(case: Case, properties: dict[str, str]) -> None:
     case.suite = properties.get("opboard.suite", case.suite)
-    case.backend = properties.get("backend") or case.backend
-    case.config = properties.get("config") or case.config
-    case.op = properties.get("op") or case.op
-    case.dtype = properties.get("dtype") or case.dtype
+    declare(case, properties)
     if case.status == "passed" and properties.get("opboard.status") == "xpassed":
         case.status = "xpassed"
     if case.status in PASSING and properties.get("opboard.flaky") == "true":

@@ -1,37 +1,23 @@
 """What pytest's reports tell only by the order and number of their testcases."""
 
-import re
 from collections import Counter
-from functools import partial
 
+from opboard.read.formats import xdist
 from opboard.read.report import Case, key_of
 from opboard.records import Problem
 
-_CRASH = re.compile(r"failed on setup with \"worker '?gw(\d{1,6})'? crashed")
-_RESTARTS_PER_WORKER = 4  # xdist's default
-
 
 def early_end(cases: list[Case], source: str) -> Problem | None:
-    """Why the run seems to have ended before its tests did, if it does."""
-    died = partial(Problem, code="process-died", source=source)
-    errors = [case for case in cases if case.status == "error"]
-    crashed = sorted(int(found[1]) for c in errors if (found := _CRASH.match(c.message or "")))
+    """The problem of a run that seems to have ended before its tests did, if it does."""
+    has_crashed = any(c.status == "error" and xdist.crashed_worker(c) is not None for c in cases)
     # A test that never ended has no name. xdist's retry of a crash leaves such a testcase too.
-    if any(not c.name and c.status == "passed" for c in (cases[-1:] if crashed else cases)):
-        return died(reason="interrupted")
-    if not crashed:
-        return None
-    # Each replacement takes the next number, which shows how many workers there were at first.
-    workers = max(number - earlier + 1 for earlier, number in enumerate(crashed))
-    if len(crashed) > _RESTARTS_PER_WORKER * workers:
-        return died(reason="workers", found=len(crashed))
-    if _CRASH.match(cases[-1].message or ""):
-        return died(reason="last-worker")
-    return None
+    if any(not c.name and c.status == "passed" for c in (cases[-1:] if has_crashed else cases)):
+        return Problem(code="process-died", reason="interrupted", source=source)
+    return xdist.early_end(cases, source) if has_crashed else None
 
 
 def number_retries(cases: list[Case], claimed: int | None) -> None:
-    """A try that pytest retried is written as a testcase without a verdict, like a pass.
+    """Number each test's tries. One that was retried is written without a verdict, like a pass.
 
     `claimed` is the header's number of tests, which leaves such tries out.
     """
@@ -60,3 +46,4 @@ def number_retries(cases: list[Case], claimed: int | None) -> None:
             case.attempt += 1
             earlier.status = "failed"
             earlier.attempts = max(earlier.attempts - 1, 1)  # its <rerun> was this very try
+    xdist.number_crash_retries(cases)

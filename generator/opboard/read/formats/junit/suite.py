@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
-from opboard.read.naming import module_of_classname, module_of_file
+from opboard.read.naming import TEST_MODULE, module_of_classname, module_of_file
 
 _TIMESTAMP = re.compile(r"[-_ ](?:\d{14}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*)$")
 _FILLER = re.compile(
@@ -14,7 +14,7 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _PYTEST_HEADER = ["name", "errors", "failures", "skipped", "tests", "time", "timestamp", "hostname"]
-_TEST_MODULE = re.compile(r"(?:^|\.)(?:test_\w+|\w+_tests?)$")
+_CTEST_HEADER = ["name", "tests", "failures", "disabled", "skipped", "hostname"]
 _ABSOLUTE = re.compile(r"/|\\|[A-Za-z]:")
 
 
@@ -25,6 +25,9 @@ class Suite:
     properties: dict[str, str] = field(default_factory=dict)
     is_pytest: bool = False
     is_python: bool = False
+    is_googletest: bool = False
+    is_ctest: bool = False
+    is_catch2: bool = False
 
     def inner(self, element: Element) -> "Suite":
         written = element.get("name", "").strip()
@@ -43,6 +46,9 @@ class Suite:
             is_pytest=is_pytest,
             # unittest-xml-reporting appends the time to each class.
             is_python=is_pytest or name != written or name.startswith("nose"),
+            is_googletest={"disabled", "errors"} <= element.attrib.keys(),
+            is_ctest=list(element.attrib)[:6] == _CTEST_HEADER,
+            is_catch2=element.get("hostname") == "tbd",
         )
 
     @cached_property
@@ -59,7 +65,7 @@ class Suite:
             return self.properties["opboard.suite"]
         file = file or self.file
         module = module_of_classname(classname)
-        in_python = self.is_python or file.endswith(".py") or _TEST_MODULE.search(module)
+        in_python = self.is_python or file.endswith(".py") or TEST_MODULE.search(module)
         # The class goes first: an inherited test's file is that of its base class.
         if in_python and module and module != "__main__":
             return module

@@ -37,10 +37,17 @@ class Session:
 class Log:
     text: str  # unwrapped; every line, the first too, follows a newline
     source: str
+    death: str = ""  # how the process ended, if the tool that ran it saw it fail
     sessions: list[Session] = field(default_factory=list)
     # Spans of the text that one format has read, and whose quoted output no other should count.
     claimed: list[tuple[int, int]] = field(default_factory=list)
     report: Report = field(default_factory=Report)
+    # Reads the quoted output of one program with the later formats, given its `death`.
+    read_output: Callable[..., Report | None] = field(init=False)
+
+    def is_unread(self) -> bool:
+        """Whether no format has found anything yet."""
+        return not (self.sessions or self.report.problems or self.report.jobs)
 
     def problem(self, code: str, **fields: str | int) -> None:
         self.report.problems.append(replace(Problem(code=code, source=self.source), **fields))
@@ -52,6 +59,7 @@ class Log:
         self.report.totals.append(Total(label=label, source=self.source, counts=counts))
 
     def unclaimed(self) -> Iterator[tuple[int, int]]:
+        """The spans of the text that no format has claimed so far."""
         position = 0
         for start, end in sorted(self.claimed):
             yield position, start
@@ -65,7 +73,7 @@ class Log:
 def queues(
     cases: Iterable[Case], name: Callable[[Case], Hashable]
 ) -> dict[tuple[Hashable, Status], deque[Case]]:
-    """Runners print traces and summary lines in the order of the results that they explain."""
+    """The cases by name and status, in the order in which runners print their traces."""
     waiting = defaultdict[tuple[Hashable, Status], deque[Case]](deque)
     for case in cases:
         waiting[name(case), case.status].append(case)

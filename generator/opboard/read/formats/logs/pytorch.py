@@ -60,9 +60,10 @@ def _link_retries(log: Log) -> None:
             previous.resumed = bool(unresumed)
             unresumed.append(previous)
         else:
-            session.retry = bool(_RESUME.search(between))
+            resumes = bool(_RESUME.search(between))
+            session.retry |= resumes
             for earlier in [*unresumed, previous]:
-                earlier.resumed |= session.retry
+                earlier.resumed |= resumes
             unresumed = []
 
 
@@ -133,7 +134,7 @@ def _endings(log: Log) -> dict[str, re.Match[str]]:
 
 
 def _sessions_by_suite(log: Log) -> defaultdict[str, list[Session]]:
-    """A suite's output follows its start or, when suites run in parallel, a line of its own."""
+    """The sessions after each suite's start or, if suites ran in parallel, after its heading."""
     lines = sorted([*_STARTED.finditer(log.text), *_PRINTED.finditer(log.text)], key=re.Match.start)
     sessions = defaultdict(list)
     for session in log.sessions:

@@ -9,6 +9,8 @@ def settle(log: Log) -> None:
     sessions = sorted(log.sessions, key=lambda session: session.start)
     sessions = _without_echoes(sessions)
     for session in sessions:
+        if not (session.closed or session.listed):
+            session.death = session.death or log.death
         if session.death:
             for case in session.running:
                 case.message = f"The test process died: {session.death}"
@@ -26,7 +28,7 @@ def settle(log: Log) -> None:
 
 
 def _without_echoes(sessions: list[Session]) -> list[Session]:
-    """Scripts often repeat a run's failures at the end, which adds nothing and lacks nothing."""
+    """The sessions without the lists that only repeat a run's failures, as scripts often do."""
     if not any(session.listed for session in sessions):
         return sessions
     seen = {
@@ -75,7 +77,7 @@ def _report_unnamed(log: Log, sessions: list[Session]) -> None:
 
 
 def _number_attempts(sessions: list[Session]) -> None:
-    """Count attempts on through a chain of retries, and let no other run hide its failures."""
+    """Number the attempts of each chain of retries, so that no other run hides its failures."""
     highest: dict[Key, int] = {}
     chains: list[dict[Key, Case]] = []  # of each chain, the last word on every test that failed
     for session in sessions:

@@ -38,6 +38,7 @@ _DEATHS = (
     "The operation was canceled",
     "has exceeded the maximum execution time",
     "has timed out after ",
+    "-- Test timed out at ",
     "ERROR: Job failed",
 )
 _TEST_FRAME = re.compile(r'", line \d++,? in (test\w++)')

@@ -24,7 +24,7 @@ _UNCAUGHT = re.compile(
 
 
 def read(log: Log) -> None:
-    if log.sessions or log.report.problems or log.report.jobs:
+    if not log.is_unread():
         return
     text = log.text.rstrip()
     before, _, last = _CUT_CLOSING.sub("", text).rstrip().rpartition("\n")

@@ -39,16 +39,21 @@ _PREFIXES = (
     r"(?P<stream>[^ \n:]{1,300}+)(?<=\.log|\.txt|\.out):(?:\d++:)?",  # grep over several files
     r"\d++:",  # grep -n
     r" {1,7}\d{1,6}[ \t]",  # cat -n, uniq -c
-    r"[a-z0-9.+-]{0,60}+> ",  # a Markdown quotation, Nix
+    r" {0,7}+[a-z0-9.+_-]{0,60}+>(?: |(?=\n))",  # a Markdown quotation, Nix
 )
+_CTEST_LINE = r" *+(?:\d++/\d++ Test ++#|Start ++)\d++: "
 _RUNNER_LINE = (
     r"(?:=++ (?:test session starts|short test summary|\d++ (?:passed|failed))"
     r"|Ran \d++ tests? in |(?:FAIL|ERROR): \w++ \(|FAILED (?:\[[\d.]++s\] )?[^\s:]++::"
-    r"|\[gw\d++\] |[^\s:]++::\S++ (?:PASSED|FAILED)|test\w*+ \([\w.]++\) \.\.\. )"
+    r"|\[gw\d++\] |[^\s:]++::\S++ (?:PASSED|FAILED)|test\w*+ \([\w.]++\) \.\.\. "
+    r"|\[(?:={10}| RUN ++| ++(?:OK|FAILED) ++)\] |Backend \d++/\d|Executed \d++ out of "
+    rf"| *+[A-Z][A-Z_\d]*+\(type|//\S*+ ++[A-Z(]|{_CTEST_LINE})"
 )
 _ANY_PREFIX = "|".join(prefix.replace("?P<stream>", "?:") for prefix in _PREFIXES)
 _PLAIN_START = r"[a-zA-Z0-9_/]++\.py::|\n| {8}"  # most lines start so, and have no prefix
 _PREFIXED = re.compile(rf"\n(?!{_PLAIN_START})(?:{_ANY_PREFIX}){{1,2}}{_RUNNER_LINE}", re.ASCII)
+_CTEST = re.compile(rf"\n{_CTEST_LINE}")
+_NIX_TAIL = re.compile(r"ast \d++ log lines:(?:\n *+>(?P<last>.*))++")
 _FLUSH = re.compile(rf"\n{_RUNNER_LINE}")
 _INDENTED = re.compile(rf"\n([ \t]{{0,16}}+[-*] |[ \t]{{1,16}}+){_RUNNER_LINE}")
 
@@ -69,8 +74,11 @@ def unwrap(text: str) -> str:
         text = _JOB_AND_STEP.sub("\n", text)
     text = _TIMESTAMP.sub("\n", _GITLAB_CONTINUATION.sub("", text))
     text = _COMMAND.sub("", text)
+    text = _NIX_TAIL.sub(_unless_repeated, text) if " log lines:" in text else text
     for _ in range(2):
-        if prefixed := _PREFIXED.search(text):
+        prefixed = _PREFIXED.search(text)
+        # ctest's own reader takes off the numbers that it puts before its programs' lines.
+        if prefixed and not (prefixed[0][1].isdigit() and _CTEST.search(text)):
             text = _without_prefix(text, prefixed[0])
     if not _FLUSH.search(text) and (indented := _INDENTED.search(text)):
         text = text.replace("\n" + indented[1], "\n")
@@ -86,8 +94,14 @@ def first_timestamp(text: str) -> datetime | None:
         return None
 
 
+def _unless_repeated(tail: re.Match[str]) -> str:
+    """Nix's quotation of a build's last lines, or nothing if the whole build stands above it."""
+    last = tail["last"].strip()
+    return "" if last and tail.string.rfind(last, 0, tail.start()) >= 0 else tail[0]
+
+
 def _without_bars(line: str) -> str:
-    """A gist, copied from its page, is a table with one row for each line."""
+    """A line of a gist, without the table cells that copying its page puts around it."""
     row = line.rstrip()
     if row.startswith("| ") and row.endswith(" | |"):
         return row[2:-4]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from opboard.read.formats import xdist
 from opboard.read.formats.logs.model import Log, Session
 from opboard.read.formats.logs.pytest.progress import count_letters, read_progress
 from opboard.read.formats.logs.pytest.sections import read_sections
@@ -55,6 +56,8 @@ def _read_session(log: Log, session: Session, closing: str, *, banner: bool) -> 
     read_sections(log, session, progress, text[len(progress) :], begun=begun)
     if not (begun or session.closed or session.cases):
         return False
+    xdist.number_crash_retries(session.cases)
+    session.retry = "\nrun-last-failure: rerun previous " in progress
 
     session.expected, skipped_modules = _expected(progress, closing)
     counts = _counts(closing) if session.closed else letters

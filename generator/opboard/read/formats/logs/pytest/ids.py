@@ -7,11 +7,21 @@ from opboard.read.naming import module_of_file, split_node_id
 from opboard.read.report import Case
 from opboard.records import Status
 
-# A file and its classes, then a function; the parameters that follow may hold any text.
-_FILE = r"[^ \t\n:./]{0,500}+[./][^ \t\n:]{0,500}+|(?=::[Tt]est)"  # empty outside the root
-OWNER = rf"(?:{_FILE})(?:::[^ \t\n:\[]{{1,500}}+(?=::)){{0,20}}+"
-FUNCTION = r"[^ \t\n\[]++"
-PAIRED = r"(?:[^\[\]\n]++|\[(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\])*+"  # text whose brackets pair up
+
+def _enclosed(opening: str, closing: str) -> str:
+    """The pattern of text in one kind of brackets, up to three deep."""
+    pattern = "(?!)"
+    for _ in range(3):
+        pattern = rf"\{opening}(?:[^\{opening}\{closing}\n]++|{pattern})*+\{closing}"
+    return pattern
+
+
+# A file, then classes and a function. Generated names may hold any text, so where an id ends
+# depends on what follows it; but a space in brackets of any kind never ends one.
+FILE = r"(?:[^ \t\n:./]{0,500}+[./][^ \t\n:]{0,500}+|(?=::[Tt]est))::"  # empty outside the root
+_BRACKETS = "|".join(_enclosed(*pair) for pair in ("[]", "()", "{}", "<>"))
+UP_TO_SPACE = rf"(?:[^\s\[({{<]++|{_BRACKETS}|\[.{{0,2000}}?\](?![^\s@])|[\[({{<])++"
+NODE_ID = FILE + UP_TO_SPACE
 
 VERDICTS: dict[str, Status] = {
     "PASSED": "passed",
@@ -36,22 +46,18 @@ SUBTEST_VERDICTS = {
 WORD = "|".join([*VERDICTS, *SUBTEST_VERDICTS])
 
 
-def new_case(owner: str, name: str, status: Status) -> Case:
-    file, suite, classname, stem = _place(owner)
-    if stem:
-        if name.startswith("test"):  # a class whose name starts like a function's
-            classname = f"{classname}.{stem}".lstrip(".")
-        else:
-            name = f"{stem}.{name}"
-    return Case(suite, classname, name, status, file=file)
-
-
 def case_of(node_id: str, status: Status) -> Case:
     """The case for a whole node id, which for a module that failed to load is only a path."""
     path, bracket, parameters = node_id.partition("[")
     owner, found, function = path.rpartition("::")
     if found and function:
-        return new_case(owner, function + bracket + parameters, status)
+        file, suite, classname, stem = _place(owner)
+        name = function + bracket + parameters
+        if stem and name.startswith("test"):  # a class whose name starts like a function's
+            classname = f"{classname}.{stem}".lstrip(".")
+        elif stem:
+            name = f"{stem}.{name}"
+        return Case(suite, classname, name, status, file=file)
     file, suite, _, _ = _place(node_id)
     suite = suite or node_id
     return Case(suite, "", suite, status, file=file)
@@ -62,6 +68,8 @@ def heading_of(case: Case) -> str:
     name = case.name
     if name.rfind("@") > name.rfind("]"):  # xdist's group
         name = name.rpartition("@")[0]
+    if "]" in name.rpartition("::")[0] and not name.endswith("]"):  # a class with brackets
+        name = ".".join(name.rsplit("::", 1))
     return f"{case.classname.removeprefix(case.suite)}.{name}".lstrip(".")
 
 

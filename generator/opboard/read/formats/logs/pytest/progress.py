@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from opboard.read.formats.logs.model import Session
 from opboard.read.formats.logs.pytest.ids import (
-    FUNCTION,
-    OWNER,
-    PAIRED,
+    FILE,
+    NODE_ID,
     SUBTEST_VERDICTS,
+    UP_TO_SPACE,
     VERDICTS,
     WORD,
-    new_case,
+    case_of,
 )
 from opboard.read.report import Key, key_of
 from opboard.records import STATUSES
@@ -20,25 +20,29 @@ from opboard.records import STATUSES
 _STAMP = r"(?:\[\d[^\]\n]{0,60}+\] |)"  # pytest-timestamper
 _ORIGIN = r"(?: <- \S++|)"
 _PLAIN_WORD = r"(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN)"
-# Parameters end at the bracket before the verdict. Where the verdict comes later, they end where
-# their brackets pair up or, failing that, before a space.
-_PARAMETERS = (
-    rf"\[(?:.*?\](?={_ORIGIN} {_PLAIN_WORD}(?: ++[\[(\d]|$))|(?:{PAIRED}|.*?)\](?=[ @]|$))"
+# Output from other threads may follow a percentage on its line.
+_PROGRESS = r"\[[ \d]++(?:%|/[ \d]++)\]|\d++(?:\.\d++[mu]?s|m \d++s|h \d++m)$"
+_BEFORE_VERDICT = rf"(?={_ORIGIN} {_PLAIN_WORD}(?: ++[\[(\d]|$))"
+# A test's own output may follow its id and say PASSED too, but is not followed as a verdict is.
+_BEFORE_SURE_VERDICT = (
+    rf"(?={_ORIGIN} {_PLAIN_WORD}(?: \[\d++\.\d++s\])?"
+    rf"(?: *+(?:{_PROGRESS})|(?<!PASSED)(?<!FAILED)(?<!ERROR) \(|\n(?:{FILE}|\n|=)|\n?\Z))"
 )
 TEST_LINE = re.compile(
-    rf"\n{_STAMP}({OWNER})::({FUNCTION}(?:{_PARAMETERS}(?:@\S++)?|)){_ORIGIN}", re.MULTILINE
+    rf"\n{_STAMP}({FILE}(?:[^ \n]++{_BEFORE_VERDICT}|[^ \n\[]*+\[.*?\](?:@\S++)?{_BEFORE_VERDICT}"
+    rf"|\S.*?{_BEFORE_SURE_VERDICT}|{UP_TO_SPACE})){_ORIGIN}",
+    re.MULTILINE,
 )
-_WHOLE_ID = rf"{_STAMP}(?P<owner>{OWNER})::(?P<name>{FUNCTION}(?:\[.*\](?:@\S++)?|))"
-_WORKER_START = re.compile(rf"\n{_WHOLE_ID}")
+_WHOLE_LINE = rf"{_STAMP}(?P<line>{FILE}\S.*)"
+_WORKER_START = re.compile(rf"\n{_WHOLE_LINE}")
+_ID_AT_START = re.compile(rf"{FILE}[^ \[]*+\[.*\](?:@\S++)?(?!\S)|{NODE_ID}")
 _WORKER_RESULT = re.compile(
     rf"\[gw\d++\](?: \[[ \d%/]++\]| ++\d[\dhmus. ]{{1,12}}(?= ))? "
     rf"(?:[\[(].{{0,200}}?[\])] (?=SUB))?(?:\(')?(?P<word>{WORD})(?:', \{{[^}}\n]{{0,40}}\}}\))?"
     rf"(?:(?<=SUBFAILED).{{0,200}}?|[\[(].{{0,200}}?[\])])? (?:\[(?P<seconds>\d{{1,9}}\.\d++)s\] )?"
-    rf"{_WHOLE_ID}"
+    rf"{_WHOLE_LINE}"
 )
 
-# Output from other threads may follow a percentage on its line.
-_PROGRESS = r"\[[ \d]++(?:%|/[ \d]++)\]|\d++(?:\.\d++[mu]?s|m \d++s|h \d++m)$"
 # A reason or a subtest's parameters, which no plain pass or failure has.
 _DETAIL = (
     r"(?:(?<!PASSED)(?<!FAILED)(?<!ERROR) \(|(?<=SUBPASSED|SUBFAILED)[\[(]|(?<=PPED|FAIL)[\[(])"
@@ -69,33 +73,33 @@ def read_progress(session: Session, text: str, *, over: bool) -> tuple[Counter[s
     hidden = Counter[str]()
     reruns = Counter[Key]()
     serial = not _WORKER_RESULT.search(text) and "\nscheduling tests via" not in text
-    unfinished: dict[tuple[str, str], None] = {}
-    for owner, name, verdict in _serial_lines(text, over=over) if serial else _worker_lines(text):
+    unfinished: dict[str, None] = {}
+    for node_id, verdict in _serial_lines(text, over=over) if serial else _worker_lines(text):
         if verdict is None:
-            unfinished[owner, name] = None
+            unfinished[node_id] = None
         elif verdict[0] in SUBTEST_VERDICTS:
             hidden[SUBTEST_VERDICTS[verdict[0]]] += 1
-            unfinished[owner, name] = None
+            unfinished[node_id] = None
         else:
             word, seconds, reason = verdict
-            case = new_case(owner, name, VERDICTS[word])
+            case = case_of(node_id, VERDICTS[word])
             case.seconds, case.message = seconds, reason
             session.cases.append(case)
             if unfinished:
-                unfinished.pop((owner, name), None)
+                unfinished.pop(node_id, None)
             if reruns:
                 case.attempt += reruns.get(key_of(case), 0)
             if word == "RERUN":
                 reruns[key_of(case)] += 1
                 session.reruns.append(case)
     if serial and unfinished:  # one process runs one test at a time
-        unfinished = {(owner, name): None} if (owner, name) in unfinished else {}
-    session.running = [new_case(owner, name, "error") for owner, name in unfinished]
+        unfinished = {node_id: None} if node_id in unfinished else {}
+    session.running = [case_of(each, "error") for each in unfinished]
     for case in session.running:
         case.attempt += reruns[key_of(case)]
     if not (session.cases or session.running):
         return hidden, text
-    return hidden, text[max(text.rfind(f"{owner}::{name}"), 0) :].removeprefix(f"{owner}::{name}")
+    return hidden, text[max(text.rfind(node_id), 0) :].removeprefix(node_id)
 
 
 def count_letters(text: str, *, certain: bool) -> Counter[str]:
@@ -107,25 +111,34 @@ def count_letters(text: str, *, certain: bool) -> Counter[str]:
     return +Counter[str]({status: letters[letter] for status, letter in _LETTERS.items()})
 
 
-def _serial_lines(text: str, *, over: bool) -> Iterator[tuple[str, str, _Verdict | None]]:
+def _serial_lines(text: str, *, over: bool) -> Iterator[tuple[str, _Verdict | None]]:
     parts = TEST_LINE.split(text)
     known: dict[str, _Verdict | None] = {}
-    for owner, name, output in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+    for node_id, output in zip(parts[1::2], parts[2::2], strict=True):
         if output not in known:
             known[output] = _find_verdict(output, ended=over or output is not parts[-1])
-        yield owner, name, known[output]
+        yield node_id, known[output]
 
 
-def _worker_lines(text: str) -> Iterator[tuple[str, str, _Verdict | None]]:
-    """Under xdist a test's start and its result are lines of their own."""
-    started = dict.fromkeys(_WORKER_START.findall(text))
-    for owner, name in started:
-        yield owner, name, None
-    last_line = text.rfind("\n")
-    for line in _WORKER_RESULT.finditer(text):
-        word, seconds, owner, name = line.groups()
-        if line.start() < last_line or (owner, name) in started or not started:  # else half an id
-            yield owner, name, (word, float(seconds) if seconds else None, None)
+def _worker_lines(text: str) -> Iterator[tuple[str, _Verdict | None]]:
+    """Each test's start, then each result, which under xdist are lines of their own."""
+    starts = dict.fromkeys(_WORKER_START.findall(text))
+    results = _WORKER_RESULT.findall(text)
+    # A worker's output may follow the id on either line, but is never the same on both.
+    whole = {line for _, _, line in results if line in starts}
+
+    def id_in(line: str) -> str:
+        found = None if line in whole else _ID_AT_START.match(line)
+        return found[0] if found else line
+
+    started = dict.fromkeys(map(id_in, starts))
+    for node_id in started:
+        yield node_id, None
+    is_cut = _WORKER_RESULT.search(text, text.rfind("\n") + 1)
+    if is_cut and started and id_in(results[-1][2]) not in started:  # it ends with half an id
+        results.pop()
+    for word, seconds, line in results:
+        yield id_in(line), (word, float(seconds) if seconds else None, None)
 
 
 def _find_verdict(output: str, *, ended: bool) -> _Verdict | None:

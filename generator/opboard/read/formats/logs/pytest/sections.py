@@ -6,9 +6,8 @@ from functools import cached_property
 
 from opboard.read.formats.logs.model import Log, Session, queues, with_bodies
 from opboard.read.formats.logs.pytest.ids import (
-    FUNCTION,
-    OWNER,
-    PAIRED,
+    FILE,
+    UP_TO_SPACE,
     VERDICTS,
     case_of,
     heading_of,
@@ -20,13 +19,18 @@ from opboard.read.report import Case, Key, key_of
 from opboard.records import FAILING, Status
 
 _SUBTEST = r"[\[(].{0,300}?[\])]"
-_ENDS = r"(?= - |$| (?![^\[\n]*\]))"  # a stray closing bracket shows that the id goes on
-_ID = rf"{OWNER}::{FUNCTION}(?:\[(?:{PAIRED}\](?:@\S++)?{_ENDS}|.*?\](?:@\S++)?(?= - |$)))?"
+# An id runs up to the dash before a message. It ends with its parameters, unless a stray closing
+# bracket shows that it goes on.
+_ID = (
+    rf"{FILE}{UP_TO_SPACE}"
+    rf"(?:(?<=\])(?! [^\[\n]*\])|(?= [\[#])|(?: ++(?!- ){UP_TO_SPACE})*+)"
+)
 _SUMMARY_LINE = re.compile(
     rf"\n(?:{_SUBTEST} (?=SUBFAIL))?(?P<word>{'|'.join(VERDICTS)})(?: ?{_SUBTEST})?"
     rf" (?:at \w++ of )?(?P<id>{_ID}|(?<=ERROR )[\w./\\-]++(?= - |$))",
     re.MULTILINE,
 )
+_WORD_END = re.compile(r"(?<=\S)(?!\S)")
 _AFTER_MESSAGE = re.compile(r"\n(?:[=!]{2}|SKIPPED |SUB[A-Z]{4}|\d++ \w++(?:, | in \d))")
 _HEADING = re.compile(r"\n_++ (?!_ )(\S.*) _++$", re.MULTILINE)
 _PHASE = re.compile(r"ERROR (?:at \w++ of|(collecting)) ")
@@ -36,13 +40,15 @@ _AFTER_TRACE = re.compile(
 _WORKER = re.compile(r"\A\s*+\[gw\d++\] .*")
 _CRASH = re.compile(r"worker '?gw\d++'? crashed while running ['\"](.*)['\"]")
 _TEST_FILE = re.compile(r"\n((?:\w[\w./\\-]{0,300}[/\\])?(?:test\w*+|\w{1,99}_test)\.py):\d")
-_TEST_NAME = re.compile(r"(?:\w++\.)*?test[\w.]*+(?:\[.*\])?")
+_TEST_NAME = re.compile(r"(?:\w++\.)*?test[\w.]*+(?:[\[({<=].*)?")
+_FIRST_NAME = re.compile(UP_TO_SPACE)
+_SUBTEST_START = re.compile(r" [\[(]")
 _ONE_LINE_TRACE = re.compile(r"\n\S[^:\n]*+:\d++: (.*)")
 _DURATION = re.compile(rf"\n(\d{{1,9}}\.\d++)s (?:setup|call|teardown) ++({_ID})", re.MULTILINE)
 
 
 def read_sections(log: Log, session: Session, progress: str, text: str, *, begun: bool) -> None:
-    """`begun` says that the text starts with a run, and is no mere list of lines."""
+    """Add the sections in `text` to the session. It has `begun` if it is more than a list."""
     bodies = defaultdict[str, str](str)
     for title, body in with_bodies(SECTION, text):
         bodies[title[1]] += body
@@ -71,6 +77,11 @@ class _Reader:
         self.failures = [c for c in session.cases if c.status in FAILING and id(c) not in retried]
 
     @cached_property
+    def results(self) -> set[tuple[Key, Status]]:
+        """Those of the progress lines."""
+        return {(key_of(case), case.status) for case in self.session.cases}
+
+    @cached_property
     def latest(self) -> dict[Key, Case]:
         return {key_of(case): case for case in self.session.cases}
 
@@ -94,18 +105,33 @@ class _Reader:
         for line, rest in with_bodies(_SUMMARY_LINE, text):
             if line["word"] == "RERUN" or not (whole or "::" in line[0] or line[0].endswith(".py")):
                 continue
-            case = case_of(line["id"], VERDICTS[line["word"]])
+            case, after = self._named(line["id"], VERDICTS[line["word"]], rest)
             if case.status not in FAILING:
                 case = self.latest.get(key_of(case)) or self.add(case)
             elif queue := waiting.get((key_of(case), case.status)):
                 case = queue.popleft()
             else:
                 self.add(case)
-            if rest.startswith(" - "):
+            if after.startswith(" - "):
                 # On CI a message runs over several lines, up to what pytest prints next.
                 bounded = whole and self.session.closed
-                message = _AFTER_MESSAGE.split(rest, 1)[0] if bounded else rest.partition("\n")[0]
+                message = _AFTER_MESSAGE.split(after, 1)[0] if bounded else after.split("\n")[0]
                 case.message = message[3:].strip()
+
+    def _named(self, node_id: str, status: Status, rest: str) -> tuple[Case, str]:
+        """The test that a summary line names, and the text after its id.
+
+        A name may hold what looks like its end, so a test that had such a result is preferred.
+        """
+        case = case_of(node_id, status)
+        if not self.results or (key_of(case), status) in self.results:
+            return case, rest
+        line = node_id + rest.partition("\n")[0][:1000]
+        for end in _WORD_END.finditer(line, 0, 2000):
+            other = case_of(line[: end.start()], status)
+            if (key_of(other), status) in self.results:
+                return other, (node_id + rest)[end.start() :]
+        return case, rest
 
     def read_traces(self, text: str, *, among_tests: bool) -> None:
         waiting = queues(self.failures, heading_of)
@@ -140,7 +166,7 @@ class _Reader:
         return case_of(node_id, status)
 
     def read_one_line_traces(self, text: str) -> None:
-        """With --tb=line, only their order ties the lines to the tests."""
+        """Read what --tb=line prints. Only their order ties its lines to the tests."""
         failed = [case for case in self.failures if case.status == "failed"]
         lines = [] if _HEADING.search(text) else list(_ONE_LINE_TRACE.finditer(text))
         if len(lines) == len(failed):
@@ -169,8 +195,9 @@ class _Reader:
 def _without_subtest(title: str) -> list[str]:
     """A heading, then what it would be if its end described a subtest."""
     title = title.removeprefix("[doctest] ")
-    test = TEST_LINE.match(f"\n.py::{title}")
-    return [title, test[2] if test else title]
+    test = _FIRST_NAME.match(title)
+    ends = (title[: end.start()] for end in _SUBTEST_START.finditer(title, 0, 1000))
+    return [title, *reversed(list(ends)), test[0] if test else title]
 
 
 def _trace(body: str) -> str:

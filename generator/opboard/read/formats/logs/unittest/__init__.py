@@ -1,18 +1,21 @@
-"""unittest's text runner and xmlrunner, with or without -v, and lines grepped from them."""
+"""unittest's text runner, xmlrunner and absltest, at any verbosity or as grepped lines."""
 
 import re
 from collections import Counter
 
 from opboard.read.formats.logs.model import Log, Session, queues, with_bodies
 from opboard.read.formats.logs.tracebacks import final_error
-from opboard.read.formats.logs.unittest.ids import (
+from opboard.read.formats.logs.unittest.lines import (
     FIXTURES,
     TEST,
     USUAL_NAMES,
+    Line,
+    find_lines,
     find_script,
     new_case,
+    read_absltest_lines,
+    read_lines,
 )
-from opboard.read.formats.logs.unittest.progress import Line, find_lines, read_lines
 from opboard.read.report import key_of
 from opboard.records import FAILING
 
@@ -21,7 +24,7 @@ _HEADING = re.compile(
     r"(?= [\[(]|$).*",
     re.MULTILINE,
 )
-_RULE = re.compile(r"(?:\n++.{0,2000}+)??\n++-{20,}+\n")  # perhaps after a docstring
+_RULE = re.compile(r"(?:\n++.{0,2000}+){0,3}?\n++-{20,}+\n")  # perhaps after a description
 _AFTER_TRACE = re.compile(r"\n(?:={70}|-{70}|Stdout:|Stderr:|Slowest test durations)(?:\n|\Z)")
 _CLOSING = re.compile(
     r"\nRan (?P<tests>\d{1,9}) tests? in \d[\d.]*+s(?:\n++(?!Ran ).*+){0,3}?"
@@ -54,7 +57,8 @@ def _read_session(log: Log, session: Session, closing: re.Match[str] | None, scr
     text = log.text[session.start : session.end]
     head, lines = find_lines(text)
     heading = _HEADING.search(head)
-    if not (lines or heading or closing):
+    is_absltest = "[ RUN " in text
+    if not (lines or heading or closing or is_absltest):
         return script
     script = find_script(head[: heading.start()] if heading else head) or script
     # A process that died is followed by the next one with no line between them.
@@ -67,6 +71,13 @@ def _read_session(log: Log, session: Session, closing: re.Match[str] | None, scr
     session.start += heading.start() if heading else len(head)
 
     read_lines(session, lines, script)
+    if is_absltest:
+        errors = {
+            key_of(new_case(found["name"], found["owner"], "ERROR", script))
+            for found in _HEADING.finditer(text)
+            if found["word"] == "ERROR"
+        }
+        read_absltest_lines(session, text, script, errors)
     _read_traces(session, text, script)
     _report_load_failures(log, session)
     if closing:

@@ -1,0 +1,121 @@
+"""CMake's ctest: plain, with --output-on-failure, or with -V."""
+
+import re
+from collections import defaultdict
+
+from opboard.read.formats.logs.model import Log, Session, with_bodies
+from opboard.read.formats.logs.programs import tests_of
+from opboard.read.formats.logs.tracebacks import find_death
+from opboard.read.naming import module_of_classname
+from opboard.read.report import Case
+from opboard.records import FAILING, Status
+
+_SIGNS = (" Test #", " Test  ", "\nTest project ", "The following tests FAILED:", "% tests passed")
+_PROJECT = re.compile(r"(?=\nTest project )")
+_EVENT = re.compile(
+    r"\n *+(?:Start ++\d++: (?P<started>.++)"
+    # A repeat lacks the count at the start.
+    r"|(?:\d++/(?P<planned>\d{1,9}) )?Test ++#(?P<number>\d++): (?P<name>.{1,2000}?) \.{3,}+"
+    r"(?: ++Passed|(?P<signal>[^*\n]{0,80}+)\*\*\*(?P<word>[A-Z](?:\S| (?! ))*+).*?)"
+    r"(?: ++(?P<seconds>\d{1,9}\.\d++) sec|$)"
+    r"|\d++% tests passed(?:, (?P<failed>\d{1,9}) tests? failed)? out of (?P<total>\d{1,9})"
+    r"|(?P<none>No tests were found!))",
+    re.MULTILINE,
+)
+_LABELLED = re.compile(r"\n(\d++):(?: (.*)|$)", re.MULTILINE)
+_PREAMBLE = re.compile(
+    r"Test command:|Working Directory:|Test timeout computed|Environment variable"
+)
+_FAILED_LIST = re.compile(r"\n *+The following tests FAILED:((?:\s++\d++ - .*)++)")
+_LISTED = re.compile(r"\d++ - (.+) \(([^()\n]++)\)")
+# Any other word is a failure. "Not Run" is said of a missing program or a failed fixture.
+_STATUSES: dict[str, Status] = {
+    "Passed": "passed",
+    "Skipped": "skipped",
+    "Not Run (Disabled)": "skipped",
+    "Not Run": "error",
+}
+
+
+def read(log: Log) -> None:
+    if any(sign in log.text for sign in _SIGNS):
+        log.text = "".join(_read_project(log, text) for text in _PROJECT.split(log.text))
+
+
+def _read_project(log: Log, text: str) -> str:
+    """Read one run of ctest. Returns the text without the output of its programs."""
+    session = Session("ctest", 0, 0)
+    text, outputs = _without_labelled_lines(text)
+    programs: dict[str, Case] = {}
+    started: dict[str, None] = {}
+    first = _EVENT.search(text)
+    rest = [text[: first.start()] if first else text]
+    counted, failed = 0, 0
+    for event, body in with_bodies(_EVENT, text):
+        if event["name"]:
+            started.pop(event["name"], None)
+            programs[event["number"]] = program = _result(event, programs.get(event["number"]))
+            session.expected = int(event["planned"] or 0) or session.expected
+            if program.status in FAILING:  # its output follows, with --output-on-failure
+                outputs.setdefault(event["number"], [body])
+                continue
+        elif event["started"]:
+            started[event["started"]] = None
+        else:
+            session.closed = True
+            counted, failed = int(event["total"] or 0), int(event["failed"] or 0)
+        rest.append(body)
+
+    results = [*programs.values(), *_only_listed(text, programs)]
+    for number, program in programs.items():
+        death = (program.message or "it failed") if program.status in FAILING else ""
+        session.cases += tests_of(log, program, ["\n".join(outputs.get(number, ()))], death)
+    session.cases += results[len(programs) :]
+    session.finished = max(len(results), counted)
+    if counted > len(results) or failed > sum(case.status in FAILING for case in results):
+        session.unnamed = {"tests": counted, "passed": counted - failed, "failed": failed}
+    if not session.closed:
+        session.running = [_new_case(name, "Not Run") for name in started]
+        session.listed = not first
+        session.death = find_death(rest[-1])[0] if first else ""
+    if first or results or text.startswith("\nTest project "):
+        session.listed &= bool(results)
+        log.sessions.append(session)
+    return "".join(rest)
+
+
+def _without_labelled_lines(text: str) -> tuple[str, dict[str, list[str]]]:
+    """The text without what -V prints after a program's number, and those lines by number."""
+    lines: dict[str, list[str]] = defaultdict(list)
+    if ": Test command:" not in text and not _EVENT.search(text):
+        return text, lines
+    for number, line in _LABELLED.findall(text):
+        if lines[number] or not _PREAMBLE.match(line):
+            lines[number].append(line)
+    return _LABELLED.sub("", text), lines
+
+
+def _result(line: re.Match[str], earlier: Case | None) -> Case:
+    """The last try stands, as ctest repeats a test only when `--repeat` asks for it."""
+    word = " ".join(filter(None, (line["word"] or "Passed", line["signal"])))
+    case = _new_case(line["name"], word)
+    case.seconds = float(line["seconds"]) if line["seconds"] else None
+    if earlier and not line["planned"]:
+        case.attempts = earlier.attempts + 1
+        case.flaky = case.status == "passed" and (earlier.flaky or earlier.status in FAILING)
+    elif earlier and earlier.status in FAILING:
+        return earlier
+    return case
+
+
+def _only_listed(text: str, programs: dict[str, Case]) -> list[Case]:
+    """The failures in the closing list whose own lines the log lacks."""
+    seen = {case.name for case in programs.values() if case.status in FAILING}
+    listed = _LISTED.findall("".join(_FAILED_LIST.findall(text)))
+    return [_new_case(name, word) for name, word in listed if name not in seen]
+
+
+def _new_case(name: str, word: str) -> Case:
+    """Named as in ctest's XML, which repeats the name as the class."""
+    message = None if word in {"Passed", "Failed", "Skipped"} else word
+    return Case(module_of_classname(name), name, name, _STATUSES.get(word, "failed"), None, message)

@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites>
+  <testsuite name="ops/softmax_test" tests="1" failures="0" errors="1">
+    <testcase name="ops/softmax_test" status="run" duration="0" time="0"><error message="exited with error code 1"></error></testcase>
+      <system-out>
+Generated test.log (if the file is not UTF-8, then this may be unreadable):
+<![CDATA[exec ${PAGER:-/usr/bin/less} "$0" || exit 1
+Executing tests from //ops:softmax_test
+-----------------------------------------------------------------------------
+sum is 0.9]]>
+      </system-out>
+    </testsuite>
+</testsuites>
