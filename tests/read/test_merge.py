@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.read.reading import RESULTS
+from opboard.columns import RESULTS
 from opboard.read.rows.retries import merge_attempts
 from opboard.records import FAILING, STATUSES
 

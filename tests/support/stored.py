@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from opboard.read.reading import RESULTS, Reading
+from opboard.columns import RESULTS
+from opboard.read.reading import Reading
 from opboard.records import Facts, Origin, RunInfo, Source
 
 

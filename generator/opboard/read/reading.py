@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from opboard.columns import RESULTS
 from opboard.records import Facts
-
-__all__ = ["RESULTS", "Reading"]
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.analyse.node_ids import with_own_names
 from opboard.analyse.run.logs import match_logs_to_reports
 from opboard.analyse.run.same_names import is_mended, name_apart
+from opboard.columns import ASSEMBLED, RESULTS
 from opboard.read.formats.environment import join_environments
-from opboard.read.reading import RESULTS, Reading
+from opboard.read.reading import Reading
 from opboard.read.rows.retries import merge_attempts
 from opboard.records import FAILING, Facts, Problem, Source
 from opboard.settings import Settings
@@ -211,7 +212,7 @@ def _merge_files(rows: pl.DataFrame) -> pl.DataFrame:
     if rows["ci_attempt"].n_unique() > 1:
         rows = merge_attempts(rows.with_columns(attempt="ci_attempt"), ["key", "job"])
     tests = merge_attempts(rows.with_columns(attempt=1), ["key"])
-    return tests.select("key", *RESULTS, "check", "device", "dtype_column", "job", "shard", "url")
+    return tests.select(*RESULTS, *ASSEMBLED)
 
 
 def _overruled_path_name(rows: pl.DataFrame) -> pl.Expr:

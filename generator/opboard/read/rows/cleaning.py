@@ -5,6 +5,7 @@ import re
 import polars as pl
 from msgspec.structs import replace
 
+from opboard.columns import RESULTS
 from opboard.read import limits
 from opboard.read.rows.named_secrets import MASK, NAMED, mask_named
 from opboard.read.rows.secrets import HINT, RULES, mask, mask_name, mask_path, mask_setting
@@ -16,7 +17,8 @@ _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
 _SUSPECT = rf"{_COLOUR}|{_CONTROL}|\r|\A\s|\s\z|\A\z|{HINT}"
 _TEXTS = {"message": limits.MESSAGE_CHARACTERS, "trace": limits.TRACE_CHARACTERS}
 _RULES = tuple(rule.replace(r"\Z", r"\z") for rule in RULES)
-_NAMES = ("suite", "classname", "name", "file", "backend", "config", "op", "dtype")
+# Paths were masked when their files were found.
+_NAMES = tuple(c for c in RESULTS if RESULTS[c] == pl.String and c not in {"source", *_TEXTS})
 
 
 def clean_rows(rows: pl.DataFrame) -> pl.DataFrame:
