@@ -58,7 +58,7 @@ def test_stored_runs_compare_as_their_files_do():
     store("history", head, 2)
     table = command("diff", base, head).stdout
     assert command("diff", "night-1", "night-2").stdout == table
-    assert "2 broke, 1 flaky, 1 fixed, 1 silenced, 1 missing, 1 added" in table
+    assert "2 broke, 0 worse, 1 flaky, 1 fixed, 1 silenced, 1 missing, 1 added" in table
     assert "neither a path nor a run" in command("diff", "night-1", "night-9", status=2).stderr
 
 

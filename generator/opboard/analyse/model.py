@@ -8,10 +8,13 @@ from typing import Any, Literal, get_args
 import polars as pl
 from msgspec import Struct
 
+from opboard.analyse.numerics.groups import SizeGroup
 from opboard.records import FAILING, Job, Problem, RunInfo, Source, Total
 from opboard.settings.schema import CauseKind
 
-Change = Literal["broke", "flaky", "fixed", "silenced", "missing", "added", "different", "slower"]
+Change = Literal[
+    "broke", "worse", "flaky", "fixed", "silenced", "missing", "added", "different", "slower"
+]
 CHANGES: tuple[Change, ...] = get_args(Change)
 
 DEFAULT_BACKEND = "default"
@@ -24,6 +27,14 @@ OWN_CLASS = (
     .str.strip_prefix(pl.col("suite"))
     .str.extract(r"([^.]*)$")
     .alias("own_class")
+)
+# The class that PyTorch made one for a device from: `TestCommon` for `test_ops.TestCommonCUDA`.
+GENERIC_CLASS = (
+    pl.col("classname")
+    .str.replace(r"^.*\.", "")
+    .str.strip_suffix(pl.col("device").fill_null("").str.to_uppercase())
+    .str.strip_suffix("PRIVATEUSE1")
+    .alias("generic_class")
 )
 
 
@@ -126,6 +137,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     example: str = ""  # the message of the first of its tests
     scope: Scope = Scope()
     causes: CauseCount = CauseCount()
+    sizes: tuple[SizeGroup, ...] = ()  # of its numerical failures
     is_change: bool = False  # it comes from a comparison, so its failures are new
     problems: tuple[Problem, ...] = ()
     environment: tuple[EnvironmentChange, ...] = ()  # the changes that may explain it

@@ -19,6 +19,7 @@ COMMANDS = (
     "diff",
     "gate",
     "known",
+    "tolerances",
     "comment",
     "collect",
     "sync",

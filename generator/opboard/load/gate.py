@@ -18,7 +18,7 @@ from opboard.load.runs import find_run
 from opboard.records import RunInfo
 from opboard.settings import Settings
 
-_RESULT = ("name", "status", "seconds", "cause")
+_RESULT = ("name", "status", "seconds", "cause", "message")
 
 
 def today() -> date:

@@ -15,7 +15,8 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -212,11 +213,25 @@ def _scalar(node: Node, wanted: inspect.Type, name: str) -> object:
                 return _choice(text, SafeConstructor.bool_values)
             case inspect.DateType():
                 return parse_date(text)
+            case inspect.FloatType(ge=least):
+                return _number(text, least or 0)
             case inspect.IntType(ge=least):
-                if not word.removesuffix(".0").isdecimal() or float(word) < (least or 0):
-                    raise ValueError(f"{text!r} is not a whole number from {least or 0} up.")
-                return int(word.removesuffix(".0"))
+                return _whole_number(text, least or 0)
     raise TypeError(f"YAML cannot be read as {wanted}")
+
+
+def _number(text: str, least: float) -> float:
+    with suppress(ValueError):
+        if least <= float(text) < inf:
+            return float(text)
+    raise ValueError(f"{text!r} is not a number from {least} up, such as 0.5 or 1e-4.")
+
+
+def _whole_number(text: str, least: int) -> int:
+    digits = text.strip().removesuffix(".0")
+    if not digits.isdecimal() or float(digits) < least:
+        raise ValueError(f"{text!r} is not a whole number from {least} up.")
+    return int(digits)
 
 
 def _choice(text: str, choices: dict[Any, T]) -> T:

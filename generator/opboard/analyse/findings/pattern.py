@@ -12,6 +12,7 @@ import polars as pl
 from opboard.analyse.causes import NO_MESSAGE, count_causes, family_title
 from opboard.analyse.counting import most_common
 from opboard.analyse.model import Finding, Names, Run, Scope
+from opboard.analyse.numerics.groups import by_size
 from opboard.records import Problem
 
 # A finding keeps this many names of ops and suites, and this much of its example's message.
@@ -147,6 +148,7 @@ def finding_about(
             strays=tests.height - typical.height,
         ),
         causes=count_causes(causes),
+        sizes=by_size(tests) if causes else (),
         is_change=evidence.changes is not None,
         fields=dict(fields or {}),
         packed_keys=_packed(tests["key"]),

@@ -7,8 +7,11 @@ from typing import Literal, get_args
 import polars as pl
 
 from opboard.analyse.completeness.stops import may_be_stops
-from opboard.analyse.known import Entry, mark_known, match
+from opboard.analyse.counting import IS_FAILING
+from opboard.analyse.known import Entry, mark_known
+from opboard.analyse.known.matching import match_results
 from opboard.analyse.model import Comparison, Run
+from opboard.analyse.numerics.growth import grown
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import Doubt
 from opboard.analyse.timeline.record import beside
@@ -19,7 +22,13 @@ ACCOUNTS: tuple[Account, ...] = get_args(Account)
 # Why an excuse that nearly holds does not.
 Note = (
     Literal[
-        "may-be-a-stop", "known-expired", "known-other-cause", "base-fallout", "base-other-cause"
+        "may-be-a-stop",
+        "known-expired",
+        "known-worse",
+        "known-other-cause",
+        "base-fallout",
+        "base-other-cause",
+        "base-worse",
     ]
     | Doubt
 )
@@ -28,18 +37,22 @@ _OLD = ("change", "old_letter", "last_cause")
 
 
 def with_accounts(
-    failures: pl.DataFrame,
     run: Run,
     comparison: Comparison | None,
+    troubles: pl.DataFrame,
     known: Sequence[Entry],
     today: date,
 ) -> pl.DataFrame:
-    """Failing rows of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
-    failures = mark_known(failures, known, today)
+    """The failures of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
+    failures = run.tests.filter(IS_FAILING)
     if comparison:
         tests = beside(failures, comparison.failures.select("key", *_OLD))
     else:
         tests = failures.with_columns(pl.lit(None, pl.String).alias(name) for name in _OLD)
+    is_grown = pl.col("change").eq_missing("worse")
+    if not all(entry.size for entry in known):
+        is_grown |= pl.col("key").is_in(grown(failures, troubles).implode())
+    tests = mark_known(tests.with_columns(grown=is_grown), known, today)
     # A victim never really ran, so it vouches for nothing but fallout.
     was_fallout = pl.col("old_letter") == letters.VICTIM
     fails_as_before = (
@@ -53,7 +66,7 @@ def with_accounts(
         "base": fails_as_before,
     }
 
-    covered = match(known, failures)
+    covered = match_results(known, tests)
     expired = [index for index, entry in enumerate(known) if entry.is_expired(today)]
     outdated = covered.filter(pl.col("entry").is_in(expired))
     row = pl.int_range(pl.len(), dtype=pl.UInt32)
@@ -61,17 +74,19 @@ def with_accounts(
     notes: dict[Note, pl.Expr] = {
         "may-be-a-stop": may_be_a_stop & _first_that_holds(excuses).is_not_null(),
         "known-expired": row.is_in(outdated["row"].implode()),
+        "known-worse": row.is_in(covered.filter("outgrown")["row"].implode()),
         "known-other-cause": row.is_in(covered["row"].implode()),
         **{doubt: pl.col("doubt") == doubt for doubt in get_args(Doubt)},
         "base-fallout": was_fallout,
         "base-other-cause": pl.col("change") == "different",
+        "base-worse": pl.col("change") == "worse",
     }
     return (
         tests.with_columns(
             account=pl.when(~may_be_a_stop).then(_first_that_holds(excuses)).fill_null("new")
         )
         .with_columns(note=pl.when(account="new").then(_first_that_holds(notes)))
-        .drop(_OLD)
+        .drop(*_OLD, "grown")
     )
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -18,6 +19,10 @@ _PLACE = ("backend", "config", "suite", "classname")
 _AXES = (("backend", "config"), ("suite", "classname"), ("check",), ("op",), ("dtype",))
 # Fewer tests than this read better by name than as a pattern of their own.
 _SMALLEST_PATTERN = 4
+# Errors of one size are told apart in steps of a hundred, where they can grow far.
+_ERROR = pl.coalesce(pl.col("mismatch").struct.field("abs", "rel"))
+_MAGNITUDE = pl.when(pl.col("size").is_in(["imprecise", "wrong"])).then(_ERROR.log(100).floor())
+_KIND = pl.concat_str("cause", "size", _MAGNITUDE, separator=" ", ignore_nulls=True)
 
 Test = dict[str, Any]
 
@@ -32,26 +37,30 @@ class Pattern(NamedTuple):
 def cover(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[Entry]:
     """Entries for the failures that `wanted` marks; each has one cause, whose title is its reason.
 
+    Numerical failures share an entry only if their errors are alike, as it accepts the worst.
     An incomplete run cannot show what else a pattern would cover, so it gets only names.
     """
-    tests = run.tests.select(**SPELLED, cause=pl.when(wanted).then("cause")).with_row_index("row")
-    by_cause: dict[str, dict[int, Test]] = defaultdict(dict)
-    for test in tests.drop_nulls("cause").iter_rows(named=True):
-        by_cause[test["cause"]][test["row"]] = test
+    tests = run.tests.select("mismatch", "cause", **SPELLED, kind=pl.when(wanted).then(_KIND))
+    tests = tests.with_row_index("row")
+    by_kind: dict[str, dict[int, Test]] = defaultdict(dict)
+    for test in tests.drop_nulls("kind").iter_rows(named=True):
+        by_kind[test["kind"]][test["row"]] = test
     candidates: dict[str, list[Pattern]] = defaultdict(list)
     can_generalise = run.complete and not by_name
     if can_generalise:
-        for cause, fields, rows, exceptions in _groups(tests):
-            pattern = _tightest([by_cause[cause][row] for row in rows], fields, exceptions)
+        for kind, fields, rows, exceptions in _groups(tests):
+            pattern = _tightest([by_kind[kind][row] for row in rows], fields, exceptions)
             if pattern.names.isdisjoint(pattern.exceptions):
-                candidates[cause].append(pattern)
+                candidates[kind].append(pattern)
     # These say nothing in a run that knows no other value.
     silent = {"backend"} if run.backends == ("default",) else set()
     silent |= {"config"} if (tests["config"] == "").all() else set()
 
     entries = []
-    for cause in filter(by_cause.__contains__, run.causes):
-        for pattern in _patterns(by_cause[cause], candidates[cause]):
+    ranks = {cause: rank for rank, cause in enumerate(run.causes)}
+    kinds = tests.select("kind", "cause").drop_nulls().unique().rows()
+    for kind, cause in sorted(kinds, key=lambda pair: (ranks[pair[1]], pair[0])):
+        for pattern in _patterns(by_kind[kind], candidates[kind]):
             values = (can_generalise and _as_product(pattern, tests)) or pattern.values
             written: dict[str, Any] = {
                 field: tuple(sorted(map(escape, choices)))
@@ -59,8 +68,21 @@ def cover(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[Entry]:
                 if field not in silent
             }
             pinned = "" if cause == NO_MESSAGE.id else cause
+            written |= _accepted([by_kind[kind][row]["mismatch"] for row in pattern.rows])
             entries.append(Entry(**written, reason=run.causes[cause].title, cause=pinned))
     return _without_filler(entries, run)
+
+
+def _accepted(mismatches: list[Test]) -> dict[str, Any]:
+    """The fields of an entry that accepts these mismatches, which have one size or are all None."""
+    if not mismatches[0]:
+        return {}
+    fields = {"size": mismatches[0]["size"]}
+    for name in ("abs", "rel"):
+        values = [mismatch[name] for mismatch in mismatches]
+        if all(value is not None and math.isfinite(value) for value in values):
+            fields[name] = float(f"{max(values):.2g}")
+    return fields
 
 
 def _without_filler(entries: list[Entry], run: Run) -> list[Entry]:
@@ -83,15 +105,13 @@ def _without_filler(entries: list[Entry], run: Run) -> list[Entry]:
 
 
 def _groups(tests: pl.DataFrame) -> Iterator[tuple[str, list[str], list[int], list[str]]]:
-    """Tests that share some fields, where at least two in three are wanted for one cause."""
-    targets = tests.drop_nulls("cause")
-    is_member = pl.col("cause").eq_missing(pl.col("wanted"))
+    """Tests that share some fields, where at least two in three are wanted and of one kind."""
+    targets = tests.drop_nulls("kind")
+    is_member = pl.col("kind").eq_missing(pl.col("wanted"))
     for size in range(1, len(_AXES) + 1):
         for axes in itertools.combinations(_AXES, size):
             fields = list(itertools.chain(*axes))
-            shares = (
-                targets.group_by(*fields, wanted="cause").len("part").filter(pl.col("part") > 1)
-            )
+            shares = targets.group_by(*fields, wanted="kind").len("part").filter(pl.col("part") > 1)
             wholes = tests.join(shares, on=fields, how="semi").group_by(fields).len("whole")
             most = shares.join(wholes, on=fields).filter(3 * pl.col("part") >= 2 * pl.col("whole"))
             groups = (
@@ -99,8 +119,8 @@ def _groups(tests: pl.DataFrame) -> Iterator[tuple[str, list[str], list[int], li
                 .group_by(*fields, "wanted")
                 .agg(pl.col("row").filter(is_member), others=pl.col("name").filter(~is_member))
             )
-            for cause, rows, others in groups.select("wanted", "row", "others").iter_rows():
-                yield cause, fields, rows, others
+            for kind, rows, others in groups.select("wanted", "row", "others").iter_rows():
+                yield kind, fields, rows, others
 
 
 def _tightest(tests: list[Test], fields: list[str], exceptions: list[str]) -> Pattern:

@@ -8,6 +8,7 @@ import polars as pl
 from msgspec import Meta, Struct, field
 
 from opboard.analyse.known.keywords import parse_keyword
+from opboard.analyse.numerics.sizes import Size
 
 # The fields that are compared with a test's id, in the order in which they are written.
 ID_FIELDS = ("backend", "config", "suite", "classname", "check", "op", "dtype", "name")
@@ -17,6 +18,7 @@ WILDCARD = re.compile(r"(?<!\\)\*")
 
 # Left blank, a field would match everything.
 Values = Annotated[tuple[str, ...], Meta(min_length=1)]
+Difference = Annotated[float, Meta(ge=0)]
 
 
 class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -36,6 +38,10 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     reason: str
     issue: str = ""
     cause: Annotated[str, Meta(min_length=1)] = ""  # its id, or words of the message
+    # The worst numerical error that it accepts, give or take what random inputs do.
+    size: Size | None = None
+    abs: Difference | None = None
+    rel: Difference | None = None
     expires: date | None = None  # the last day on which it holds
     deselected: bool = False  # its tests are left out of runs, so no report has them
 
@@ -44,6 +50,8 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
             raise ValueError("it needs a backend, op, dtype, check or name to match.")
         if self.issue and not re.fullmatch(r"(?i)https?://\S+", self.issue):
             raise ValueError(f"the issue must be a link that starts with https://: {self.issue!r}")
+        if not self.size and (self.abs, self.rel) != (None, None):
+            raise ValueError("abs and rel need a size beside them.")
         for expression in self.keyword:
             parse_keyword(expression)
 

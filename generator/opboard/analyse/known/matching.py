@@ -14,6 +14,8 @@ from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.ids import dtype_column
 from opboard.analyse.known.entry import WILDCARD, Entry, regex, unescape
 from opboard.analyse.known.keywords import matches_any
+from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG
+from opboard.analyse.numerics.sizes import MISMATCH, is_worse
 from opboard.read.naming import module_of_classname, module_of_file, split_node_id
 
 
@@ -122,7 +124,14 @@ def _owner_and_name(text: str) -> tuple[str, str]:
 
 
 def match_results(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
-    """`match`, with each test's result and whether it fails in the way that is `expected`."""
+    """`match_causes`, where a failure whose error has `outgrown` the entry is not `expected`."""
+    pairs = match_causes(entries, tests)
+    fits, is_too_large = pl.col("expected"), pl.lit(_is_too_large(entries, tests, pairs))
+    return pairs.with_columns(expected=fits & ~is_too_large, outgrown=fits & is_too_large)
+
+
+def match_causes(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
+    """`match`, with each test's result and whether it fails with the cause that is `expected`."""
     pairs = match(entries, tests)
     causes = [entry.cause.strip().lower() for entry in entries]
     words = list(map(_phrase, causes))
@@ -132,6 +141,20 @@ def match_results(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame
     return pairs.hstack(results).with_columns(
         expected=(IS_FAILING & is_alike).fill_null(value=False)
     )
+
+
+def _is_too_large(entries: Sequence[Entry], tests: pl.DataFrame, pairs: pl.DataFrame) -> pl.Series:
+    """For each pair, whether the test's error is worse than the entry accepts.
+
+    An entry without a size accepts any error that has not `grown`, where `tests` tell that.
+    """
+    sizes = [{"size": entry.size, "abs": entry.abs, "rel": entry.rel} for entry in entries]
+    accepted = pl.Series("accepted", sizes, MISMATCH)[pairs["entry"]]
+    grown = "grown" if "grown" in tests else pl.lit(value=False).alias("grown")
+    rows = tests.select("mismatch", "trace", grown)[pairs["row"]].with_columns(accepted)
+    is_sized = pl.col("accepted").struct.field("size").is_not_null()
+    is_larger = is_worse(MISMATCH_OR_WRONG, pl.col("accepted"))
+    return rows.select(pl.when(is_sized).then(is_larger).otherwise("grown")).to_series()
 
 
 def _phrase(cause: str) -> str:

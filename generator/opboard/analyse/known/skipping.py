@@ -8,7 +8,7 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.ids import split_ids
 from opboard.analyse.known.entry import Entry, fits, unescape
-from opboard.analyse.known.matching import match, match_results, taken_apart
+from opboard.analyse.known.matching import match, match_causes, taken_apart
 from opboard.analyse.known.staleness import split
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.errors import SettingsError
@@ -44,7 +44,7 @@ def find_skips(
         entries = [e for e in entries if any(fits(name, backend) for name in e.backend or "*")]
 
     # With a cause, a pattern means the tests that fail with it, not all that it fits.
-    pairs = match_results(entries, tests)
+    pairs = match_causes(entries, tests)
     by_cause = [index for index, e in enumerate(entries) if e.cause and not e.exact_names()]
     ever_failed = pl.lit(tests["causes"][pairs["row"]].str.contains(r"\S")).fill_null(value=False)
     is_sound = (IS_PASSING | IS_FAILING).fill_null(~ever_failed) & ~pl.col("expected")

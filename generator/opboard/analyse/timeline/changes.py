@@ -11,6 +11,8 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import Change, EnvironmentChange, RateMove, Run
+from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, steps
+from opboard.analyse.numerics.sizes import is_worse
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import ABSENT, LETTER, LETTERS
 from opboard.analyse.timeline.record import DESCRIPTION, TROUBLE
@@ -90,9 +92,14 @@ def set_against_past(
     )
     # The cause of a retry or of fallout is not one that the test itself failed with.
     own_old_cause = pl.when(pl.col("old_letter").is_in([*letters.FAILING])).then("old_cause")
+    may_be_worse = (pl.col("cause") == own_old_cause) & is_worse(
+        MISMATCH_OR_WRONG, pl.col("old_mismatch")
+    )
     finer = (
         pl.when(pl.col("cause") != own_old_cause, ~pl.col("victim"))
         .then(pl.lit("different"))
+        .when(pl.col("key").is_in(steps(tests.filter(may_be_worse), troubles).implode()))
+        .then(pl.lit("worse"))
         .when(slower, IS_PASSING, pl.col("old_status").is_in(PASSING))
         .then(pl.lit("slower"))
     )

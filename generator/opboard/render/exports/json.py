@@ -41,7 +41,11 @@ def test_table(tests: pl.DataFrame) -> pl.DataFrame:
 
 def finding_objects(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     """The published fields of each finding."""
-    return [{key: getattr(f, key) for key in FINDING_KEYS} for f in map(worded, findings)]
+    return [
+        {key: getattr(finding, key) for key in FINDING_KEYS}
+        | {"sizes": {group.size: group.count for group in finding.sizes}}
+        for finding in map(worded, findings)
+    ]
 
 
 def cause_object(cause: Cause) -> dict[str, Any]:

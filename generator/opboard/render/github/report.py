@@ -9,11 +9,12 @@ import polars as pl
 from opboard.analyse.gate.decision import Decision
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Job
-from opboard.render.failures import by_cause, where
+from opboard.render.failures import by_cause, sizes_in, where
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
 from opboard.render.text.findings import with_error
 from opboard.render.text.gate import note_on, objections
+from opboard.render.text.mismatches import SIZE_WORDS
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
@@ -171,6 +172,8 @@ class _Writer:
         if group.jobs:
             body = "\n".join(f"- {code(job.name)}" for job in group.jobs[:most])
         elif group.tests is not None:
+            if group.size > 1 and (sizes := sizes_in(group.tests)):
+                heading += f"\n\nOf these, {prose(sizes)}."
             body = code_block(list(self._commands(group.tests.head(most))))
         else:
             return heading
@@ -198,7 +201,8 @@ class _Writer:
 
 def _context(test: Mapping[str, Any]) -> str:
     place = clip(where(test), 100)
-    return ", ".join(filter(None, (place and f"on {place}", note_on(test))))
+    size = test["size"] and SIZE_WORDS[test["size"]].label
+    return ", ".join(filter(None, (place and f"on {place}", size, note_on(test))))
 
 
 def _share(sizes: Sequence[int], room: int) -> int:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from opboard.analyse.backends.twins import twin_keys
 from opboard.analyse.causes import NO_MESSAGE
-from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order
 from opboard.analyse.known import Entry
@@ -107,8 +106,8 @@ class Site:
     @cached_property
     def failures(self) -> pl.DataFrame:
         """The latest run's, with their history and account: new ones first, and fallout last."""
-        failing = self.run.tests.filter(IS_FAILING)
-        failing = with_accounts(failing, self.run, self.board.comparison, self.known, self.today)
+        board = self.board
+        failing = with_accounts(self.run, board.comparison, board.troubles, self.known, self.today)
         failing = failing.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash())
         failing = self.with_history(failing)
         order = failing.select(

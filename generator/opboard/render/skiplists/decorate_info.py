@@ -3,6 +3,7 @@
 import polars as pl
 
 from opboard.analyse.known.skipping import Skips
+from opboard.analyse.model import GENERIC_CLASS
 from opboard.analyse.node_ids import dotted_name
 from opboard.render.skiplists.common import SkipList, keywords_of, literal
 
@@ -18,7 +19,7 @@ _FILTERS = ("op", "generic_class", "check", "device", "dtype")
 
 
 def write(skips: Skips) -> SkipList:
-    tests, spared = _with_generic_class(skips.tests), _with_generic_class(skips.spared)
+    tests, spared = (rows.with_columns(GENERIC_CLASS) for rows in (skips.tests, skips.spared))
     tests = tests.with_row_index("row")
     exact = (
         tests.drop_nulls(["op", "check"])
@@ -42,15 +43,6 @@ def write(skips: Skips) -> SkipList:
         dotted_name, tests.join(exact, on="row", how="anti").sort("row").iter_rows(named=True)
     )
     return SkipList("\n".join([*lines, "}\n"]), [*left_out, *keywords_of(skips.keywords)])
-
-
-def _with_generic_class(tests: pl.DataFrame) -> pl.DataFrame:
-    """`test_ops.TestCommonCUDA` is made from `TestCommon`."""
-    bare = pl.col("classname").str.replace(r"^.*\.", "")
-    device = pl.col("device").fill_null("").str.to_uppercase()
-    return tests.with_columns(
-        generic_class=bare.str.strip_suffix(device).str.strip_suffix("PRIVATEUSE1")
-    )
 
 
 def _entry(

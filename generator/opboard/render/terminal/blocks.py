@@ -8,10 +8,11 @@ import polars as pl
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Problem
-from opboard.render.failures import by_cause, where
+from opboard.render.failures import by_cause, sizes_in, where
 from opboard.render.rerun import rerun_command
 from opboard.render.terminal.text import is_harmless, printable
 from opboard.render.text.gate import note_on
+from opboard.render.text.mismatches import labelled_error
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
 from opboard.settings import Settings
@@ -43,6 +44,8 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
         if members is None:
             break
         yield f"  {plural(size, 'test')}: {printable(run.causes[cause].title)}  [{cause}]"
+        if size > 1 and (sizes := sizes_in(members)):
+            yield f"    Of these, {printable(sizes)}."
         rows = members.head(MOST_EACH).to_dicts()
         yield from (f"    {line_of(test)}" for test in rows)
         yield from more(size - MOST_EACH, "    ")
@@ -55,7 +58,9 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
 def line_of(test: Mapping[str, Any], note: str = "") -> str:
     note = note_on(test) or note
     line = ": ".join(filter(None, (where(test), dotted_name(test))))
-    return printable(f"{line} ({note})" if note else line)
+    error = labelled_error(test["mismatch"]) if test["size"] else ""
+    notes = "; ".join(filter(None, (error, note)))
+    return printable(f"{line} ({notes})" if notes else line)
 
 
 def more(number: int, indent: str) -> list[str]:

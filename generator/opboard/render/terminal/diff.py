@@ -24,6 +24,7 @@ from opboard.settings import Settings
 
 _TITLES: dict[Change, str] = {
     "broke": "Broke",
+    "worse": "Still failing, with a far worse error",
     "different": "Still failing, with a different error",
     "flaky": "Flaked",
     "fixed": "Fixed",
@@ -91,7 +92,7 @@ def _changed(comparison: Comparison, change: Change) -> list[dict[str, Any]]:
 
 def _change_lines(comparison: Comparison, change: Change, settings: Settings) -> Iterator[str]:
     tests = comparison.tests(change)
-    if change in {"broke", "different", "flaky"}:
+    if change in {"broke", "worse", "different", "flaky"}:
         yield from failure_lines(_TITLES[change], tests, comparison.head, settings)
     elif len(tests):
         yield f"{_TITLES[change]} ({len(tests):,}):"

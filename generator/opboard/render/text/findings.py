@@ -15,6 +15,7 @@ from opboard.analyse.findings.patterns import (
 )
 from opboard.analyse.model import DEFAULT_BACKEND, CauseCount, EnvironmentChange, Finding, Names
 from opboard.render.text import problems
+from opboard.render.text.mismatches import split
 from opboard.render.text.phrases import listing, plural
 from opboard.render.text.wording import PATTERNS
 
@@ -22,6 +23,8 @@ from opboard.render.text.wording import PATTERNS
 def summary(finding: Finding) -> str:
     """The finding as one sentence."""
     sentence = SENTENCES[finding.pattern](finding, finding.fields)
+    if finding.sizes:
+        sentence += f" ({split(finding.sizes, finding.count, with_ops=not finding.op)})"
     return (
         f"{sentence}; {_changed(finding.environment)}." if finding.environment else f"{sentence}."
     )
@@ -171,6 +174,7 @@ SENTENCES: dict[str, Callable[[Finding, Any], str]] = {
     ),
     "added": _changed_tests("newly reported test", "failed"),
     "missing": _changed_tests("test", "vanished"),
+    "worse": _changed_tests("failing test", "got far worse"),
     "different": _changed_tests("failing test", "changed error"),
     "flaky": _changed_tests("flaky test", "failed again"),
     "fixed": _changed_tests("failing test", "recovered"),

@@ -11,11 +11,13 @@ from opboard.render.text.phrases import listing, plural
 NOTES: dict[Note, str] = {
     "may-be-a-stop": "its report ends with it, as after pytest -x; add the log to show otherwise",
     "known-expired": "its known-failure entry has expired",
+    "known-worse": "known, but with a far smaller error",
     "known-other-cause": "known, but with another cause",
     "flaky-other-cause": "flaky, but failing in a new way",
     "flaky-too-long": "flaky, but failing more often in a row than chance explains",
     "base-fallout": "was only fallout on the base",
     "base-other-cause": "fails on the base with another cause",
+    "base-worse": "fails on the base with a far smaller error",
 }
 
 
@@ -42,6 +44,7 @@ def objections(decision: Decision) -> str:
 def describe_entry(entry: Entry) -> str:
     """What an entry matches, such as `op: add, dtype: int8 and int16`."""
     fields = entry.matchers() | ({"except": entry.exceptions} if entry.exceptions else {})
+    fields |= {"size": (entry.size,)} if entry.size else {}
     return ", ".join(
         f"{name.replace('classname', 'class')}: {listing([value or '(none)' for value in values])}"
         for name, values in fields.items()

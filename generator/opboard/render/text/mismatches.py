@@ -85,25 +85,26 @@ def power(exponent: int) -> str:
     return f"10{str(exponent).translate(_RAISED)}"
 
 
-def figure(number: float) -> str:
-    """Two digits, written as in code: `0.02`, `130` or `1.3e-6`."""
-    rounded = float(f"{number:.2g}")
+def figure(number: float, digits: int = 2) -> str:
+    """Rounded, and written as in code: `0.02`, `130` or `1.3e-6`."""
+    rounded = float(f"{number:.{digits}g}")
     if not isfinite(rounded) or rounded == 0 or 0.01 <= rounded < 1e4:
         return f"{rounded:g}"
-    digits, exponent = f"{rounded:.1e}".split("e")
-    return f"{digits.removesuffix('.0')}e{int(exponent)}"
+    mantissa, exponent = f"{rounded:e}".split("e")
+    return f"{float(mantissa):g}e{int(exponent)}"
 
 
-def split(groups: Sequence[SizeGroup]) -> str:
-    """`21 give NaN or infinity, all in as_strided ops; 32 are near misses`."""
-    return "; ".join(
-        ", ".join(filter(None, (_count(group), where(group) if is_serious(group) else "")))
-        for group in groups
-    )
-
-
-def is_serious(group: SizeGroup) -> bool:
-    return group.size in {"wrong", "non-finite"}
+def split(groups: Sequence[SizeGroup], total: int = 0, *, with_ops: bool = True) -> str:
+    """`21 give NaN or infinity, all in as_strided ops; 32 are near misses`, of `total` tests."""
+    clauses = []
+    for group in groups:
+        words = SIZE_WORDS[group.size]
+        some = ("it" if total == 1 else "all") if group.count == total else f"{group.count:,}"
+        clause = f"{some} {words.of_one if group.count == 1 else words.of_many}"
+        is_serious = group.size in {"wrong", "non-finite"}
+        ops = where(group) if with_ops and is_serious and group.count != total else ""
+        clauses.append(f"{clause}, {ops}" if ops else clause)
+    return "; ".join(clauses)
 
 
 def where(group: SizeGroup) -> str:
@@ -113,8 +114,3 @@ def where(group: SizeGroup) -> str:
     if group.stem:
         return f"all in {group.stem} ops"
     return f"in {plural(group.ops, 'op')}" if group.ops else ""
-
-
-def _count(group: SizeGroup) -> str:
-    words = SIZE_WORDS[group.size]
-    return f"{group.count:,} {words.of_one if group.count == 1 else words.of_many}"

@@ -18,6 +18,7 @@ STATES = {
 
 CHANGES = {
     "broke": "broke",
+    "worse": "far worse",
     "flaky": "flaked",
     "fixed": "fixed",
     "silenced": "silenced",
@@ -33,6 +34,7 @@ PATTERNS = {
     "backend": "One backend",
     "suite": "One suite",
     "all-backends": "All backends",
+    "worse": "Far worse",
     "different": "New error",
     "lost": "Lost results",
 }

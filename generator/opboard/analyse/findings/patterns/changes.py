@@ -34,6 +34,7 @@ def _skipped(evidence: Evidence) -> Iterator[Finding]:
 _HAD_A_CAUSE = pl.col("old_cause").is_not_null()
 
 PATTERNS = (
+    _changed("worse", Rank.FAILURES, lambda c: c.tests.filter(change="worse")),
     _changed("silenced", Rank.FAILURES, lambda c: c.tests.filter(change="silenced")),
     _changed("added", Rank.COVERAGE, lambda c: c.tests.filter(IS_FAILING, change="added")),
     Pattern("skipped", Rank.COVERAGE, _skipped),

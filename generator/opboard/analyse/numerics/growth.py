@@ -1,0 +1,58 @@
+"""Whether a failure's error has grown, given the test's earlier failures.
+
+A *step* is a failure that has become non-finite, or is far worse than any before it.
+"""
+
+import polars as pl
+
+from opboard.analyse.numerics.sizes import MISMATCH, SIZE_TYPE, SIZES, is_worse
+
+_WRONG = pl.lit(pl.Series([{"size": "wrong"}], dtype=MISMATCH)).first()
+# A comparison that fails in full and gives no numbers, as for a wrong shape, is no small miss.
+# Without a trace the numbers may only have been cut off.
+MISMATCH_OR_WRONG = pl.coalesce("mismatch", pl.when(pl.col("trace").is_not_null()).then(_WRONG))
+
+_NOW = pl.col("is_now")
+
+
+def steps(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.Series:
+    """The keys of the failures that are a step. `troubles` is the timeline's."""
+    if failures.is_empty():
+        return failures["key"]
+    return _records(failures, troubles).filter("is_step", _NOW)["key"]
+
+
+def grown(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.Series:
+    """The keys of the failures that are a step, or have not come back from an earlier one."""
+    records = _records(failures, troubles)
+    before_first = records.filter("is_step").group_by("key").agg(settled=pl.first("worst"))
+    now = records.filter(_NOW).join(before_first, on="key")
+    return now.filter(is_worse(pl.col("mismatch"), pl.col("settled")))["key"]
+
+
+def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
+    """Each test's mismatches in order, with the `worst` before each and whether it `is_step`."""
+    now = failures.select("key", MISMATCH_OR_WRONG, is_now=True)
+    tests = failures.select("key", cause_now="cause", is_measured=pl.col("mismatch").is_not_null())
+    past = (
+        troubles.select("key", "cause", "run", "mismatch")
+        .join(tests, on="key")
+        .filter(pl.col("mismatch").is_not_null())
+        .filter(pl.col("is_measured") | (pl.col("cause") == pl.col("cause_now")))
+        .sort("run")
+        .select("key", "mismatch", is_now=False)
+    )
+    field = pl.col("mismatch").struct.field
+    is_finite = field("size") != "non-finite"
+    size, absolute, relative = (
+        pl.when(is_finite).then(value).cum_max().forward_fill().shift().over("key")
+        for value in (field("size").to_physical(), field("abs"), field("rel"))
+    )
+    # A NaN of long ago excuses nothing, but one in the last failure does.
+    size = pl.when(~is_finite.shift().over("key")).then(SIZES.index("non-finite")).otherwise(size)
+    size = size.replace_strict(range(len(SIZES)), SIZES, return_dtype=SIZE_TYPE)
+    return (
+        pl.concat([past, now])
+        .with_columns(worst=pl.struct(size=size, abs=absolute, rel=relative))
+        .with_columns(is_step=is_worse(pl.col("mismatch"), pl.col("worst")))
+    )

@@ -1,0 +1,28 @@
+"""Gather the failures that `opboard tolerances` proposes tolerances for."""
+
+from collections.abc import Sequence
+
+from opboard.analyse.numerics.tolerances import TEST, Tolerances, propose
+from opboard.analyse.timeline.record import KEPT_RUNS, TROUBLE
+from opboard.load.board import load_board
+from opboard.load.runs import find_runs
+from opboard.progress import Progress, silent
+from opboard.settings import Settings
+
+
+def load_tolerances(
+    inputs: Sequence[str],
+    history_location: str,
+    settings: Settings,
+    progress: Progress = silent,
+) -> Tolerances:
+    """For the run that the inputs make up, else for the stored runs."""
+    if inputs:
+        name = inputs[0] if len(inputs) == 1 else inputs
+        (run,) = find_runs([name], history_location, settings, progress=progress)
+        results = run.tests.select(*TEST, cause=TROUBLE["cause"], mismatch="mismatch")
+        return propose(results.drop_nulls("cause"), run.causes, runs=1)
+    board = load_board(history_location, settings, progress=progress)
+    tests = board.timeline.select(TEST)
+    results = board.troubles.select("key", "cause", "mismatch").join(tests, on="key")
+    return propose(results, board.causes, runs=min(len(board.runs), KEPT_RUNS))

@@ -1,0 +1,101 @@
+"""Proposed tolerances as a table, as JSON, and as entries for PyTorch's OpInfos."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+import msgspec
+
+from opboard.analyse.numerics.tolerances import Place, Proposal, Refusal, Subject, Tolerances
+from opboard.render.skiplists.common import literal
+from opboard.render.terminal import printable, table
+from opboard.render.terminal.blocks import join_blocks
+from opboard.render.text.mismatches import SIZE_WORDS, figure
+from opboard.render.text.phrases import plural
+
+_HEADING = """import torch
+from torch.testing._internal.common_device_type import tol, toleranceOverride
+from torch.testing._internal.opinfo.core import DecorateInfo
+
+# By backend, then by op as test names spell it. Add each tuple to that OpInfo's `decorators`.
+overrides = {"""
+
+
+def as_table(found: Tolerances) -> str:
+    proposed = [
+        (*_cells(p), _change(p.old_atol, p.atol), _change(p.old_rtol, p.rtol), p.tests, p.results)
+        for p in found.proposals
+    ]
+    refused = [(*_cells(r), _why(r), r.tests, r.results) for r in found.refused]
+    where, counts = ("op or test", "dtype", "backend"), ("tests", "misses")
+    summary = (
+        f"{plural(len(proposed), 'tolerance')} proposed and {len(refused):,} refused, "
+        f"from {plural(found.runs, 'run')}."
+    )
+    return join_blocks(
+        [
+            ["Proposed:", *table((*where, "atol", "rtol", *counts), proposed, (5, 6))]
+            * bool(proposed),
+            ["Refused:", *table((*where, "worst result", *counts), refused, (4, 5))]
+            * bool(refused),
+            [summary],
+        ]
+    )
+
+
+def as_json(found: Tolerances) -> str:
+    return msgspec.json.format(msgspec.json.encode(found)).decode() + "\n"
+
+
+def as_overrides(found: Tolerances) -> str:
+    """A Python module. What it leaves out is named in comments at its end."""
+    entries: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    left_out = [f"Refused: {' '.join(_cells(r))}: {_why(r)}" for r in found.refused]
+    for proposal in found.proposals:
+        if proposal.op and re.fullmatch("[a-z][a-z0-9_]*", proposal.dtype or ""):
+            entries[proposal.backend][proposal.op] += (_entry(proposal, p) for p in proposal.places)
+        else:
+            tolerance = f"atol={proposal.atol}, rtol={proposal.rtol}"
+            left_out.append(f"Has no op or dtype: {' '.join(_cells(proposal))}: {tolerance}")
+    lines = [_HEADING]
+    for backend, ops in sorted(entries.items()):
+        lines.append(f"    {literal(backend)}: {{")
+        for op, decorators in ops.items():
+            lines += f"        {literal(op)}: (", *(f"{' ' * 12}{d}," for d in decorators)
+            lines.append("        ),")
+        lines.append("    },")
+    return join_blocks([[*lines, "}"], [f"# {printable(line)}" for line in left_out]])
+
+
+WRITERS: dict[str, Callable[[Tolerances], str]] = {
+    "table": as_table,
+    "json": as_json,
+    "pytorch": as_overrides,
+}
+
+
+def _entry(proposal: Proposal, place: Place) -> str:
+    atol, rtol = (figure(value or 0, digits=6) for value in (proposal.atol, proposal.rtol))
+    arguments = [
+        f"toleranceOverride({{torch.{proposal.dtype}: tol(atol={atol}, rtol={rtol})}})",
+        literal(place.generic_class) if place.generic_class else "None",
+        literal(f"test_{place.check}") if place.check else "None",
+    ]
+    if place.device:
+        arguments.append(f"device_type={literal(place.device)}")
+    # Without it, this entry would hide from the test the overrides of the op's other dtypes.
+    arguments.append(f"dtypes=[torch.{proposal.dtype}]")
+    return f"DecorateInfo({', '.join(arguments)})"
+
+
+def _cells(subject: Subject) -> tuple[str, str, str]:
+    return subject.op or subject.name or "", subject.dtype or "-", subject.backend
+
+
+def _change(old: float | None, new: float | None) -> str:
+    before, after = ("-" if value is None else figure(value) for value in (old, new))
+    return after if old == new else f"{before} -> {after}"
+
+
+def _why(refusal: Refusal) -> str:
+    return SIZE_WORDS[refusal.size].label if refusal.size else "gave no numbers"
