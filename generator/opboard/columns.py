@@ -53,6 +53,18 @@ ASSEMBLED = (
     "url",
 )
 
+# What analysing the run adds.
+ANALYSED = (
+    "cause",  # for a failure, its id in `Run.causes`
+    "retried_cause",  # for a retried test, the cause of its failed try, where that is recorded
+    "mismatch",  # how far off a failure's numbers were, or a failed try's
+    "size",  # for a failure, the size of its mismatch; sizes compare by how serious they are
+    "victim",  # the test failed only as fallout, so it says nothing about its op
+    # Once the run is judged on a timeline:
+    "letter",  # its result, as `analyse.timeline.letters` spells it
+    "doubt",  # why the failure of a flaky test is no flake
+)
+
 
 def with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
     """The rows with every stored column, and its default wherever they give no value."""

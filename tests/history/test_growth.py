@@ -29,6 +29,15 @@ def test_a_column_that_an_older_part_lacks_gets_its_default(monkeypatch):
     assert board().latest.tests.select("attempts", "line").rows() == [(1, None)] * 2
 
 
+def test_every_column_of_a_run_is_described():
+    store(0, {"eager": broken()})
+    assert set(board().latest.tests.columns) == {
+        *columns.STORED,
+        *columns.ASSEMBLED,
+        *columns.ANALYSED,
+    }
+
+
 def test_a_source_format_of_a_later_release_is_read():
     one = reading()
     sources = tuple(replace(source, format="not-yet-invented") for source in one.facts.sources)

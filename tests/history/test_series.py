@@ -1,5 +1,8 @@
 """Which runs are compared with each other, and which the site shows."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from support.commands import command
@@ -56,6 +59,24 @@ def test_commits_do_not_bury_the_nightly_and_may_test_a_subset():
 def test_files_are_judged_by_the_fitting_series(workflow, backends, expected):
     with in_ci(99, workflow):
         assert status("gate", write(1, backends)) == expected
+
+
+@pytest.mark.usefixtures("_two_workflows")
+def test_the_site_shows_the_latest_run_of_each_other_series():
+    store(0.95, {"eager": broken()}, workflow=QUICK)
+    command("build")
+    index = json.loads(Path("site/api/index.json").read_text())
+    (other,) = index["other_series"]
+    assert (index["run"]["series"], other["series"]) == ("nightly (scheduled)", "quick")
+    assert "Tensor-likes are not close" in Path("site", other["page"]).read_text()
+    for page in ("index.html", "runs/index.html"):
+        assert f'{Path(other["page"]).name}"' in Path("site", page).read_text()
+
+
+@pytest.mark.usefixtures("_two_workflows")
+def test_the_settings_can_choose_the_leading_series():
+    Path("opboard.yml").write_text("series: quick")
+    assert shown() == ["n0.1", "n0.2", "n0.9"]
 
 
 @pytest.mark.usefixtures("_two_workflows")

@@ -168,19 +168,8 @@ class RateMove(Struct, frozen=True):
 class Run:
     """One run, analysed.
 
-    `tests` has one row per test, sorted by `IDENTITY`, with the columns of `read.reading.RESULTS`
-    (`backend` and `config` are never null) and:
-
-    - `key`: a hash of the identity, for joins. It varies with polars, so never publish it.
-    - `check`, `op`, `device`, `dtype`: the parts of the id as it spells them, or null.
-    - `dtype_column`: the one name that all spellings of the dtype share.
-    - `cause`: for a failure, its id in `causes`.
-    - `retried_cause`: for a retried test, the cause of its failed try, where that is recorded.
-    - `mismatch`: how far off a failure's numbers were, or a failed try's (`sizes.MISMATCH`).
-    - `size`: for a failure, the size of its mismatch. Sizes compare by how serious they are.
-    - `victim`: the test failed only as fallout, so it says nothing about its op.
-    - `letter`, `doubt`: once it is judged on a timeline, as `timeline.flakiness.judge` gives them.
-    - `job`, `shard`, `url`: where it ran, or null.
+    `tests` has one row per test, sorted by `IDENTITY`, with the columns that `opboard.columns`
+    describes. `backend` and `config` are never null.
     """
 
     info: RunInfo
@@ -256,7 +245,7 @@ class RunSummary(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Board:
-    """The history of one branch: all that the site shows.
+    """The history of the leading series: all that the site shows.
 
     `timeline` and `troubles` are the two tables that `timeline.record` describes, the first sorted
     by `IDENTITY`. A letter's position and a `run` are indexes in `runs`.
@@ -271,3 +260,4 @@ class Board:
     changes: pl.DataFrame  # of the same runs as `troubles`: `key`, `run`, `change`, `old_letter`
     causes: dict[str, Cause]  # of every run
     releases: dict[str, str]  # label by run id
+    other_series: tuple[RunSummary, ...]  # the latest run of each, newest first

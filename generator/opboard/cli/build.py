@@ -61,7 +61,7 @@ def build(
     site = load_site(history_location, settings, progress)
     warn(build_site(site, out, progress))
     if stored and stored.info.id != site.run.info.id:
-        shown = f"The site opens with run {site.run.info.id}, the newest of its branch"
+        shown = f"The site opens with run {site.run.info.id}, the newest of its branch and series"
         say(printable(f"{shown}, and not with {stored.info.id}:"))
     say(printable(site.verdict))
     say(f"Built the site. Open {out / 'index.html'}")

@@ -24,8 +24,11 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
     lead = followed.lead or Series("", (followed.stored[-1],))
     replay = followed.replay(lead.runs)
     step = replay.last_step
-    others = {s.name: followed.replay(s.runs) for s in followed.series if s is not lead}
-    keys = [key for one in (replay, *others.values()) for key in one.keys[-2:]]
+    newest_first = sorted(followed.series, key=lambda series: series.runs[-1].time, reverse=True)
+    # A damaged run that cannot tell its series is in all of them, and shown only in the lead.
+    others = [followed.replay(s.runs) for s in newest_first if not lead.has(s.runs[-1].info.id)]
+    other_causes = {id_: cause for one in others for id_, cause in one.rollup.causes.items()}
+    keys = [key for one in (replay, *others) for key in one.keys[-2:]]
     history.prune_cache([*keys, cache.NAMES, cache.SHARED_TESTS])
     return Board(
         runs=step.rollup.runs,
@@ -35,8 +38,9 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
         timeline=in_order(step.rollup.timeline.tests),
         troubles=step.rollup.timeline.troubles,
         changes=step.rollup.changes,
-        causes=step.rollup.causes,
+        causes=other_causes | step.rollup.causes,
         releases={run.info.id: run.label for run in lead.runs if run.label},
+        other_series=tuple(one.rollup.runs[-1] for one in others),
     )
 
 

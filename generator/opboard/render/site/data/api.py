@@ -55,6 +55,7 @@ def _index(site: Site) -> dict[str, object]:
         "complete": latest.complete,
         "stale_after_hours": site.settings.stale_after_hours,
         "run": _run(site, latest),
+        "other_series": [_run(site, summary) for summary in site.board.other_series],
         "accounts": count_accounts(site.failures),
         "findings": finding_objects(site.board.findings),
         "backends": [
@@ -79,6 +80,7 @@ def _run(site: Site, run: RunSummary) -> dict[str, object]:
         "time": run.info.time,
         "commit": run.info.commit or None,
         "branch": run.info.branch or None,
+        "series": run.info.series or None,
         "release": site.board.releases.get(run.info.id),
         "page": urls.run(run.info.id),
         "complete": run.complete,

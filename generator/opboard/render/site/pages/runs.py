@@ -23,3 +23,6 @@ def pages(site: Site) -> Iterator[Page]:
         }
         aliases = (run.info.commit,) if run.info.commit else ()
         yield Page(urls.run(run.info.id), "run.md", run.info.id, page, kind="Run", aliases=aliases)
+    for run in site.board.other_series:
+        page = {"run": run, "previous": None, "range_url": "", "is_latest": False}
+        yield Page(urls.run(run.info.id), "run.md", run.info.id, page, kind="Run")
