@@ -2,20 +2,12 @@
 
 import polars as pl
 
+from opboard.analyse.ids import general
 from opboard.analyse.ids.dtypes import dtype_column, dtype_families, dtype_order, per_dtype
-from opboard.analyse.ids.grammars import (
-    array_api,
-    googletest,
-    onnx,
-    ordinary,
-    patterns,
-    pytest_parameters,
-    pytorch,
-    thunder,
-)
+from opboard.analyse.ids.grammars import onnx, pytorch, thunder
 from opboard.analyse.ids.parts import PARTS, without_test
-from opboard.analyse.ids.spellings import op_spellings
-from opboard.analyse.ids.vocabulary import Vocabulary
+from opboard.analyse.ids.patterns import apply_patterns
+from opboard.analyse.ids.vocabulary import Vocabulary, op_spellings
 from opboard.settings.schema import Settings
 
 __all__ = [
@@ -28,16 +20,7 @@ __all__ = [
 ]
 
 # Each takes the ids that those before it left, and returns the rows that it understands.
-GRAMMARS = (
-    patterns.split,
-    thunder.split,
-    array_api.split,
-    onnx.split,
-    googletest.split,
-    pytorch.split,
-    pytest_parameters.split,
-    ordinary.split,
-)
+GRAMMARS = (thunder.split, onnx.split, pytorch.split)
 
 _EVERYDAY_DEVICES = frozenset({"cpu", "gpu", "metal", "hip"})
 _DEVICE_SUITE = r"[CG](?:PU|pu)(?:Tests?)?$|Device|Backend"
@@ -50,24 +33,38 @@ def split_ids(tests: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     Names that no list has are learnt from the other ids, so pass a whole run where possible.
     """
     vocabulary = Vocabulary(settings)
-    left = tests.select(pl.col("suite", "classname", "name").cast(pl.String).fill_null(""))
-    left = left.with_row_index("row")
-    found = [pl.DataFrame(schema={"row": pl.UInt32} | dict.fromkeys(PARTS, pl.String))]
-    for grammar in GRAMMARS:
-        understood = grammar(left, vocabulary)
-        if understood.height:
-            found.append(understood.select("row", *(p for p in PARTS if p in understood.columns)))
-            left = left.filter(~pl.col("row").is_in(understood["row"].implode()))
-        if left.is_empty():
-            break
-    parts = pl.concat(found, how="diagonal").sort("row").select(pl.col(PARTS).replace("", None))
-    parts = _without_loose_devices(tests, parts, vocabulary)
+    ids = tests.select(pl.col("suite", "classname", "name").cast(pl.String).fill_null(""))
+    parts = _built_in_parts(ids.with_row_index("row"), vocabulary)
+    parts = _without_loose_devices(ids, parts.select(pl.col(PARTS).replace("", None)), vocabulary)
+    if settings.id_patterns:
+        parts = apply_patterns(ids, parts, settings.id_patterns).select(pl.all().replace("", None))
     if aliases := vocabulary.device_aliases:
         device = pl.col("device")
         parts = parts.with_columns(
             device.str.to_lowercase().replace_strict(aliases, default=device)
         )
     return tests.with_columns(parts.get_columns())
+
+
+def _built_in_parts(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """The parts of each id, in their order: by a grammar, or else by the general rules."""
+    found = [pl.DataFrame(schema={"row": pl.UInt32} | dict.fromkeys(PARTS, pl.String))]
+    left = ids
+    for grammar in GRAMMARS:
+        understood = grammar(left, vocabulary)
+        if understood.height:
+            found.append(understood.select("row", *(p for p in PARTS if p in understood.columns)))
+            final = understood.filter("is_final") if "is_final" in understood else understood
+            left = left.filter(~pl.col("row").is_in(final["row"].implode()))
+    parts = pl.concat(found, how="diagonal")
+    if left.is_empty():
+        return parts.sort("row")
+    # A hand-written `test_add_cuda` has its device from PyTorch's grammar, and may yet get an op.
+    others = general.split(left, vocabulary)
+    is_new = ~pl.col("row").is_in(parts["row"].implode())
+    better = others.filter(~is_new, pl.col("op").is_not_null()).select("row", "op", "check")
+    parts = pl.concat([parts.update(better, on="row"), others.filter(is_new)], how="diagonal")
+    return parts.sort("row")
 
 
 def _without_loose_devices(
@@ -82,7 +79,7 @@ def _without_loose_devices(
     )
     with_device = ids.filter(device.is_not_null())
     is_usual = with_device.height >= max(_MANY, ids.height / 2)
-    if is_usual or vocabulary.settings.id_patterns or with_device.select(is_plain.any()).item():
+    if is_usual or with_device.select(is_plain.any()).item():
         return parts
     function = without_test(pl.col("name")).str.replace(r"\[.*", "")
     check = pl.when(device.is_null()).then("check").otherwise(function)

@@ -53,6 +53,7 @@ _TABLE = _BOOLEAN | _INTEGER | _FLOAT4 | _FLOAT8 | _HALVES | _FLOATS | _COMPLEX 
 _COLUMNS = {
     spelling: column for column, others in _TABLE.items() for spelling in (column, *others.split())
 }
+DTYPE_SPELLINGS = frozenset(_COLUMNS)
 _ORDER = {column: index for index, column in enumerate(_TABLE)}
 _LIBRARY = re.compile(r"^(?:(?:struct|class) )?(?:\w+(?:\.|::))*")
 
@@ -78,15 +79,16 @@ def without_library(spelling: str) -> str:
     return _LIBRARY.sub("", spelling.strip())
 
 
-def is_dtype(spelling: str) -> bool:
-    return _key(spelling) in _COLUMNS
-
-
 @cache
 def dtype_column(spelling: str) -> str:
     """The name that all spellings of a dtype share. Several dtypes stay comma-separated."""
     keys = map(_key, spelling.split(","))
     return ",".join(dict.fromkeys(_COLUMNS.get(key, key) for key in keys))
+
+
+def dtype_columns(spellings: pl.Series) -> pl.Series:
+    """`dtype_column` of each value."""
+    return spellings.replace({name: dtype_column(name) for name in spellings.drop_nulls().unique()})
 
 
 def per_dtype(tests: pl.DataFrame) -> pl.DataFrame:

@@ -7,9 +7,14 @@ from importlib.resources import files
 import polars as pl
 
 from opboard.analyse.backends.path_names import DEVICES
+from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS
 from opboard.settings.schema import Settings
 
-_SEPARATORS = r"[_. ]"
+# A word of a snake-case, camel-case or dotted name.
+WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
+_NAMESPACE = re.compile(
+    r"(_refs|nn|functional|signal|windows|torch|ops|aten|linalg|special|fft)_(?=.)"
+)
 
 
 @cache
@@ -41,20 +46,16 @@ def pytorch_checks() -> dict[str, frozenset[str]]:
 
 def squash(name: str) -> str:
     """One key for `RoIAlign`, `roialign` and `roi_align`."""
-    return re.sub(_SEPARATORS, "", name).lower()
+    return name.replace("_", "").replace(".", "").replace(" ", "").lower()
 
 
 def squashed(name: pl.Expr) -> pl.Expr:
-    return name.str.replace_all(_SEPARATORS, "").str.to_lowercase()
-
-
-def words_of(name: str) -> list[str]:
-    """The lower-case words of a snake-case, camel-case or dotted name."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", name)]
+    return name.str.replace_many(["_", ".", " "], [""] * 3).str.to_lowercase()
 
 
 def is_plumbing(name: str) -> bool:
-    return not word_set("plumbing_words").isdisjoint(words_of(name))
+    """Whether a word of the name is about the library rather than an op, as `cache` is."""
+    return not word_set("plumbing_words").isdisjoint(map(str.lower, WORD.findall(name)))
 
 
 def reads_as_check(name: str) -> bool:
@@ -65,8 +66,29 @@ def reads_as_op(name: str) -> bool:
     return name.startswith("_") or name.partition("_")[0] in word_set("op_words")
 
 
+def op_spellings(op: str) -> tuple[str, ...]:
+    """The id's own spelling, the dotted name, the bare name, and ONNX's op type."""
+    dotted = pytorch_ops().get(op) or _dotted(op)
+    onnx = _onnx_types().get(squash(op), op)
+    others = (dotted, dotted.rpartition(".")[2], op if onnx.lower() == op.lower() else onnx)
+    return tuple(dict.fromkeys([op, *filter(None, others)]))
+
+
+def _dotted(op: str) -> str:
+    parts = []
+    while namespace := _NAMESPACE.match(op):
+        parts.append(namespace[1])
+        op = op[namespace.end() :]
+    return ".".join([*parts, op])
+
+
+@cache
+def _onnx_types() -> dict[str, str]:
+    return {squash(op): op for op in word_list("onnx_ops")}
+
+
 class Vocabulary:
-    """Each list is loaded when a grammar first asks for it."""
+    """The known ops and devices. Each list is loaded when it is first asked for."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -86,12 +108,13 @@ class Vocabulary:
         """Whether any library has an op of this name, however it is written."""
         return squash(name) in self.any_keys
 
-    def is_own_op(self, name: str) -> bool:
-        return squash(name) in self.own_keys
-
     def is_plainly_op(self, name: str) -> bool:
         """Whether the name means an op even in an ordinary test's name."""
         return squash(name) in self.plain_keys
+
+    def is_distinctive(self, name: str) -> bool:
+        """Whether the name is evidence of an operator suite: `cumsum`, but not `add` or `sort`."""
+        return squash(name) in self.distinctive_keys
 
     @cached_property
     def own_keys(self) -> frozenset[str]:
@@ -107,3 +130,21 @@ class Vocabulary:
     @cached_property
     def plain_keys(self) -> frozenset[str]:
         return self.any_keys.difference(map(squash, word_list("everyday_ops"))) | self.own_keys
+
+    @cached_property
+    def op_keys(self) -> frozenset[str]:
+        """`any_keys` less those that, in a hand-written name, are a dtype or a mere word."""
+        words = {"h", "t", "to", "if", "and", "or", "not", "optional", "loop", "complex", "default"}
+        # `test_linalg_vecdot` and `test_vecdot` are about one op.
+        bare = {key for key in self.any_keys if not key.startswith("linalg")}
+        return frozenset(bare - DTYPE_SPELLINGS - words) | self.own_keys
+
+    @cached_property
+    def distinctive_keys(self) -> frozenset[str]:
+        return frozenset(key for key in self.plain_keys & self.op_keys if len(key) > 3)
+
+    @cached_property
+    def case_words(self) -> frozenset[str]:
+        """The words that say how an op is tested or in which case."""
+        words = word_set("check_words") | word_set("case_words")
+        return frozenset(map(str.lower, words)) - word_set("op_words")

@@ -83,10 +83,12 @@ def _one_of(
         # The exact spelling comes first, as T and t are two ops.
         exact = spell(text)
         loose = {exact.lower(), f"nn_functional_{exact.lower()}"}
-        found = [value for value, name in present.items() if name == exact]
+        # A test of two dtypes has both in one value.
+        found = [value for value, name in present.items() if exact in {name, *name.split(",")}]
         found = found or [value for value, name in present.items() if name.lower() in loose]
         if not found:
-            near = difflib.get_close_matches(text, present) or list(present)[:8]
+            names = sorted({name for value in present for name in value.split(",")})
+            near = difflib.get_close_matches(text, names) or names[:8]
             advice = f" It has {', '.join(map(repr, near))}." if near else ""
             raise SettingsError(f"The run has no test with the {noun} {text!r}.{advice}")
         chosen += found

@@ -6,11 +6,12 @@ import polars as pl
 
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
+from opboard.analyse.ids.advice import advise
 from opboard.analyse.model import Counts, Run
 from opboard.analyse.numerics.groups import by_size_within
 from opboard.analyse.numerics.sizes import worst_first
 from opboard.records import FAILING, STATUSES
-from opboard.render.exports.selection import Selection, unsplit_names
+from opboard.render.exports.selection import Selection
 from opboard.render.terminal import printable, table
 from opboard.render.text.findings import with_error
 from opboard.render.text.mismatches import labelled_error, split
@@ -20,6 +21,7 @@ from opboard.render.text.verdict import verdict
 
 _MOST_LINES = 20
 _MOST_TESTS = 200
+_MOST_ADVISED = 8
 
 
 def report(selection: Selection) -> str:
@@ -134,15 +136,25 @@ def _tests(tests: pl.DataFrame) -> list[str]:
 
 
 def _not_understood(tests: pl.DataFrame) -> list[str]:
-    names = unsplit_names(tests)
-    if names.is_empty():
+    without_op = tests.filter(pl.col("op").is_null())
+    if without_op.is_empty():
         return ["Every id was understood."] if tests.height else []
-    if len(names) == len(tests):
-        return ["No test names an op. If yours do, add id_patterns or ops to opboard.yml."]
-    distinct = names.unique(maintain_order=True)
-    examples = distinct.gather_every(max(len(distinct) // 3, 1)).head(3)
-    return [
-        f"Ids not understood, so with no op: {len(names):,} of {len(tests):,}. For example:",
-        *(f"  {printable(name)}" for name in examples),
-        "If they do name ops, add id_patterns or ops to opboard.yml.",
-    ]
+    lines = ["No test names an op."]
+    if without_op.height < tests.height:
+        names = without_op["name"].unique(maintain_order=True)
+        share = f"{len(without_op):,} of {len(tests):,}"
+        lines = [
+            f"Ids not understood, so with no op: {share}. For example:",
+            *(f"  {printable(name)}" for name in names.gather_every(len(names) // 3 or 1).head(3)),
+        ]
+    advice = advise(without_op)
+    if advice is None:
+        return lines
+    # A pattern would also change the ids that were understood.
+    setting = (
+        f"ops: [{', '.join(map(repr, advice.ops[:_MOST_ADVISED]))}]"
+        if without_op.height < tests.height
+        else f"id_patterns: ['{advice.pattern}']"
+    )
+    question = f"If {advice.ops[0]} is the op of {advice.name}, add this to opboard.yml:"
+    return [*lines, printable(question), f"  {setting}"]

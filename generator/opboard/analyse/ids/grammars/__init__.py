@@ -1,1 +1,1 @@
-"""One module for each way of naming tests. Each has `split(ids, vocabulary)`."""
+"""The names that PyTorch, Thunder and ONNX generate. Each has `split(ids, vocabulary)`."""

@@ -6,8 +6,8 @@ from collections import defaultdict
 import polars as pl
 
 from opboard.analyse.ids.dtypes import PLAIN_DTYPE
+from opboard.analyse.ids.grammars.stems import Group, Listed, Trust, split_stems
 from opboard.analyse.ids.parts import per_distinct, without_test
-from opboard.analyse.ids.stems import Group, Listed, Trust, split_stems
 from opboard.analyse.ids.vocabulary import Vocabulary, pytorch_checks
 
 _DTYPE = rf"_(?:torch[._])?({PLAIN_DTYPE}|half|c?float|c?double|long)"
@@ -46,15 +46,19 @@ def split(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
         ("classname", "device", "stem"),
         lambda classname, device, stem: parts[names[classname, device]][stem],
         ("check", "op", "executor"),
-    )
+    ).with_columns(is_final=pl.col("generated") | (pl.col("op") != ""))
 
 
 def _with_device_and_dtype(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     name, head, stem, dtypes = map(pl.col, ("name", "head", "stem", "dtypes"))
+    # Inductor's sweeps put the device first: `SweepInputsCpuTest.test_cpu_dense_dense`.
+    leads = pl.col("classname").str.contains("SweepInputs", literal=True)
+    device_last = name.str.replace(r"^(cpu|cuda|xpu|mps)_(.*)", "${2}_$1")
     ids = (
         ids.lazy()
         .filter(name.str.starts_with("test_"), ~name.str.ends_with("]"))
         .with_columns(name=without_test(name))
+        .with_columns(name=pl.when(leads).then(device_last).otherwise(name))
         .with_columns(head=name.str.replace(rf"(?:{_DTYPE})+$", ""))
         .with_columns(stem=head.str.replace(r"_[a-z][a-z\d]*(?::\d+)?$", ""))
         .with_columns(

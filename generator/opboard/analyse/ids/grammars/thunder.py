@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import polars as pl
 
+from opboard.analyse.ids.grammars.stems import Group, Listed, Trust, split_stems
 from opboard.analyse.ids.parts import Parts, cuts, per_distinct
-from opboard.analyse.ids.stems import Group, Listed, Trust, split_stems
 from opboard.analyse.ids.vocabulary import Vocabulary, pytorch_ops, word_set
 
 _DTYPE = r"thunder(?:\.|::)dtypes(?:\.|::)"

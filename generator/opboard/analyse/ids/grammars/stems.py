@@ -6,8 +6,8 @@ from collections.abc import Set as AbstractSet
 from enum import IntEnum
 from typing import NamedTuple
 
-from opboard.analyse.ids import parameters
-from opboard.analyse.ids.evidence import checks_before_known_ops, checks_of_grid
+from opboard.analyse.ids.grammars import variants
+from opboard.analyse.ids.grammars.checks import checks_before_known_ops, checks_of_grid
 from opboard.analyse.ids.parts import Cut, Parts, cuts
 from opboard.analyse.ids.vocabulary import Vocabulary, reads_as_check, reads_as_op, word_set
 
@@ -55,13 +55,13 @@ def split_stems(groups: Mapping[str, Group], listed: Listed) -> dict[str, dict[s
 
 
 def _split_group(group: Group, listed: Listed) -> dict[str, Parts]:
-    bare = {stem: parameters.without_trailing(stem, listed.ops) for stem in group.stems}
+    bare = {stem: variants.without_trailing(stem, listed.ops) for stem in group.stems}
     stems: dict[str, Trust] = {}
     for stem, trust in group.stems.items():
         stems[bare[stem][0]] = max(trust, stems.get(bare[stem][0], trust))
     found = _Splitter(Group(stems, group.checks), listed).split()
-    found = parameters.without_shared_endings(found, listed.ops)
-    checks = {check: parameters.bare_check(check) for check in {cut[0] for cut in found.values()}}
+    found = variants.without_shared_endings(found, listed.ops)
+    checks = {check: variants.bare_check(check) for check in {cut[0] for cut in found.values()}}
     return {
         stem: Parts(checks[cut[0]], cut[1], "", "", executor)
         if (cut := found.get(short))
@@ -120,7 +120,7 @@ class _Splitter:
                 return check, op
         check, rest = options[0]
         is_distinct = "_" in check or check == "comprehensive" or trust == Trust.OP_SUITE
-        is_case = parameters.has_values(rest) or reads_as_check(rest)
+        is_case = variants.has_values(rest) or reads_as_check(rest)
         if trust >= Trust.TYPED and is_distinct and not is_case:
             return self._unlisted(check, rest)
         return None
@@ -131,7 +131,7 @@ class _Splitter:
             for more, op in cuts(rest):
                 longer = f"{check}_{more}"
                 is_marked = _NAMESPACE.match(op) and (op[0] == "_" or not reads_as_op(more))
-                is_longer = _may_end_check(more) or parameters.bare_check(longer) != longer
+                is_longer = _may_end_check(more) or variants.bare_check(longer) != longer
                 if is_marked or (op in self._ops and is_longer):
                     return longer, self._bare(op)
                 if op in self._ops:
@@ -165,7 +165,7 @@ class _Splitter:
         return _is_plain(op) or ("_" in check and reads_as_check(check))
 
     def _bare(self, op: str) -> str:
-        return op if op in self._ops else parameters.bare_op(op, self._ops)
+        return op if op in self._ops else variants.bare_op(op, self._ops)
 
 
 def _may_end_check(words: str) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from collections.abc import Set as AbstractSet
 
-from opboard.analyse.ids.parameters import has_values
+from opboard.analyse.ids.grammars.variants import has_values
 from opboard.analyse.ids.parts import Cut, cuts
 from opboard.analyse.ids.vocabulary import Vocabulary, reads_as_check, reads_as_op
 

@@ -1,0 +1,163 @@
+"""What the name of one function, class or module says by itself, before its siblings are asked."""
+
+import re
+from collections.abc import Sequence
+from collections.abc import Set as AbstractSet
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS
+from opboard.analyse.ids.vocabulary import WORD, Vocabulary, is_plumbing, squash, word_set
+
+_LONGEST_OP = 6  # in words
+_LONGEST_NAME = 200
+_TEST_AFFIX = re.compile(
+    r"^_?[Tt]ests?(?![a-z])_?|(?:Operator|_)?(?:Tests?(?:Case)?|(?<=_)tests?|Operator)$"
+)
+# `Flatten` in `FlattenLayerTest`, `TestFlattenOp_2d` or `flatten_op_test`.
+_MARKED = re.compile(r"(.+?)(?:(?:Op|OP)(?![a-z]).*|(?:Layer(?:[CG]PU)?|Kernel|_op)$)")
+_LABEL = re.compile(r"[a-ce-z]|\d+|[a-z]*\d{3,}")  # of a case, as `F`, `2` or `gh2158`
+
+
+def without_affixes(name: str) -> str:
+    """A class's or module's name without `Test`."""
+    return _TEST_AFFIX.sub("", name)
+
+
+class Span(NamedTuple):
+    """Some words of a name that stand for an op."""
+
+    text: str  # as the name spells them
+    key: str
+    rest: str  # the name without them
+    first: int  # the index of the first word
+    end: int
+
+
+class Words:
+    """A name in words, whatever its letter case and separators."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._found = list(WORD.finditer(name, 0, _LONGEST_NAME))
+        self.words = [word[0].lower() for word in self._found]
+
+    def span(self, first: int, end: int, *, without_digits: bool = False) -> Span:
+        start, stop = self._found[first].start(), self._found[end - 1].end()
+        text = self.name[start:stop]
+        if without_digits:
+            text = text.rstrip("0123456789")
+        rest = "_".join(
+            part.strip("_ ") for part in (self.name[:start], self.name[start + len(text) :])
+        )
+        return Span(text, squash(text), rest.strip("_"), first, end)
+
+    def op_at(self, first: int, keys: AbstractSet[str]) -> Span | None:
+        """The longest op that starts at a word. `add3` is a case of `add`."""
+        starts = list(accumulate(self.words[first : first + _LONGEST_OP]))
+        for count in range(len(starts), 0, -1):
+            key = starts[count - 1]
+            if key in keys:
+                return self.span(first, first + count)
+            is_size = self.words[first + count : first + count + 1] == ["d"]  # `Filter2D`
+            if key[-1].isdigit() and not is_size and key.rstrip("0123456789") in keys:
+                return self.span(first, first + count, without_digits=True)
+        return None
+
+    def first_op(self, keys: AbstractSet[str]) -> Span | None:
+        return next(filter(None, (self.op_at(at, keys) for at in range(len(self.words)))), None)
+
+    def holds(self, key: str) -> bool:
+        """Whether some of the words in a row spell `key`."""
+        return key in "".join(self.words) and self.first_op({key}) is not None
+
+
+class FunctionName(NamedTuple):
+    words: Words
+    start: int  # the first word that is not about the kind of test
+    leading: Span | None  # the known op there
+
+
+class HolderName(NamedTuple):
+    """A class's or module's name, less `Test` and the words for a case."""
+
+    text: str = ""  # empty if it cannot be an op
+    is_known: bool = False
+    is_marked: bool = False  # called an op, a layer or a kernel
+    leading: str = ""  # the known op that a longer name starts with
+
+    @property
+    def key(self) -> str:
+        return squash(self.text)
+
+
+class Names:
+    """Reads each name once. `prefixes` are words that this suite puts before its ops."""
+
+    def __init__(self, vocabulary: Vocabulary, prefixes: AbstractSet[str] = frozenset()) -> None:
+        self._vocabulary = vocabulary
+        self._kinds = word_set("kind_words")
+        self._fillers = vocabulary.case_words | self._kinds | DTYPE_SPELLINGS | prefixes
+        self.of_function = cache(self._function)
+        self.of_class = cache(self._holder)
+
+    def of_module(self, module: str) -> HolderName:
+        return self.of_class(module.rpartition(".")[2])
+
+    def may_be_op(self, name: str) -> bool:
+        """Whether a name is neither plumbing, nor a kind of op, nor all about the test."""
+        words = Words(name).words
+        is_case = all(map(self.is_filler, words))
+        return not (is_case or is_plumbing(name) or self._kinds.intersection(words))
+
+    def is_filler(self, word: str) -> bool:
+        """Whether a word is about the test rather than its op."""
+        return (
+            word.rstrip("0123456789") in self._fillers
+            or word in self._fillers
+            or _LABEL.fullmatch(word) is not None
+        )
+
+    def end_of_name(self, words: Sequence[str], first: int) -> int:
+        """The index after the words from `first` that could be an unlisted op's name."""
+        ends = (
+            at
+            for at in range(first + 1, len(words))
+            if self.is_filler(words[at]) and words[at] not in self._kinds
+        )
+        return next(ends, len(words))
+
+    def _function(self, name: str) -> FunctionName:
+        words = Words(name)
+        for at, word in enumerate(words.words):
+            op = words.op_at(at, self._vocabulary.op_keys)
+            is_filler = self.is_filler(word)
+            # `empty` is an op in `test_empty` and `test_empty_like`, but not in `test_empty_sum`.
+            if op and (not is_filler or op.end > at + 1 or len(words.words) == 1):
+                return FunctionName(words, at, op)
+            if not is_filler:
+                return FunctionName(words, at, None)
+        return FunctionName(words, len(words.words), None)
+
+    def _holder(self, name: str) -> HolderName:
+        name = without_affixes(name)
+        marked = _MARKED.fullmatch(name)
+        words = Words(marked[1] if marked else name)
+        keys = self._vocabulary.op_keys
+        if not words.words or self._kinds.issuperset(words.words):
+            return HolderName()
+        if marked or squash(words.name) in keys:
+            return HolderName(words.name, squash(words.name) in keys, bool(marked))
+        words, first, op = self._function(re.sub(r"^(?:DataFrame|Series)", "", words.name))
+        end = self.end_of_name(words.words, op.end - 1 if op else first)
+        if op and op.end == end and len(words.words[0]) > 1:
+            is_plain = self._vocabulary.is_plainly_op(op.key)
+            # `TestPadEmpty` is about `pad`; `TestWithPad` only if its module names no op.
+            is_known = first == 0 and (is_plain or len(words.words) == end)
+            return HolderName(op.text, is_known, leading=op.text if is_plain or not first else "")
+        is_plural = not op and re.search(r"(?<![isu])s$", name)
+        if first or not words.words or is_plural or not self.may_be_op(name):
+            return HolderName()
+        leading = op.text if op and self._vocabulary.is_distinctive(op.key) else ""
+        return HolderName(words.span(0, end).text, leading=leading)
