@@ -43,5 +43,5 @@ KINDS = {code: kind for kind, codes in _CODES.items() for code in codes}
 # The reason of a failure to load that kept other suites from running, as pytest's does.
 WHOLE_SESSION = "session"
 
-# The code of a problem that 0.1.0 stored, which has its own kind and sentence instead.
+# The code of a problem from another release, such as 0.1.0, which brings its kind and sentence.
 QUOTED = "quoted"

@@ -18,6 +18,7 @@ COMMANDS = (
     "show",
     "diff",
     "gate",
+    "explain",
     "known",
     "tolerances",
     "comment",

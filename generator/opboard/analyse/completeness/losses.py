@@ -61,6 +61,21 @@ def find_losses(
     return Losses(counted, absent.filter(age=0))
 
 
+def marked_as_lost(absent: pl.DataFrame, lost: pl.Series, present: pl.DataFrame) -> pl.DataFrame:
+    """The absent tests for the timeline, with `lost` set for these keys.
+
+    Paths change from night to night, so a lost test follows the other tests of its report.
+    """
+    absent = absent.with_columns(lost=pl.col("key").is_in(lost.implode()))
+    if lost.is_empty():
+        return absent
+    moves = present.select("old_source", "source").unique().drop_nulls()
+    paths = dict(moves.filter(pl.col("old_source").is_unique()).iter_rows())
+    return absent.with_columns(
+        source=pl.when("lost").then(pl.col("source").replace(paths)).otherwise("source")
+    )
+
+
 def _problems_of(code: str, claimed: pl.DataFrame) -> dict[Problem, pl.Series]:
     """A problem for each group of a rule's tests that agree in all fields, with their keys."""
     names = claimed.drop("key", "seen_time").columns

@@ -9,6 +9,7 @@ from opboard.analyse.backends.distinguishing import telling_names
 from opboard.analyse.backends.places import needs_evidence
 from opboard.analyse.causes import find_causes, with_families
 from opboard.analyse.completeness import within_run
+from opboard.analyse.completeness.load_failures import with_load_errors
 from opboard.analyse.counting import IS_FAILING, count, largest_first
 from opboard.analyse.model import Cause, Run
 from opboard.analyse.numerics.mismatches import find_mismatches
@@ -46,6 +47,7 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
         problems.append(Problem(code="no-results", reason="input", source=info.id))
 
     problems = within_run.once_each(within_run.with_backends_of_their_tests(problems, rows))
+    problems = with_load_errors(problems, tests, causes)
     tests, fallouts = find_fallout(tests, causes)
     job_causes, causes_of_jobs = _job_causes(facts.jobs, settings)
     causes = causes_of_jobs | causes if causes_of_jobs else causes

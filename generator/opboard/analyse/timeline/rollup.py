@@ -6,6 +6,7 @@ import msgspec
 import polars as pl
 
 from opboard.analyse.causes import with_families
+from opboard.analyse.completeness.losses import marked_as_lost
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.model import Cause, Comparison, Finding, Run, RunSummary
@@ -51,7 +52,7 @@ def advance(
         paired = present, absent
         comparison = compare_paired(past.timeline, run, paired, settings, explain=explain)
         run, findings = comparison.head, comparison.findings
-        absent = absent.with_columns(lost=pl.col("key").is_in(comparison.lost.implode()))
+        absent = marked_as_lost(absent, comparison.lost, present)
         changes = _kept_changes(past, comparison)
     else:
         comparison, changes = None, past.changes

@@ -8,15 +8,17 @@ import polars as pl
 
 from opboard.analyse.gate.decision import Decision
 from opboard.analyse.node_ids import dotted_name
-from opboard.records import Job
+from opboard.records import Job, Problem
 from opboard.render.failures import by_cause, sizes_in, where
 from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
+from opboard.render.site import urls
 from opboard.render.text.findings import with_error
 from opboard.render.text.gate import note_on, objections
 from opboard.render.text.mismatches import SIZE_WORDS
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
+from opboard.render.text.troubleshooting import explain_command
 from opboard.render.text.verdict import verdict
 from opboard.settings import Settings
 
@@ -48,7 +50,7 @@ def pull_request_report(decision: Decision, settings: Settings) -> str:
     sections = [section for section in _sections(decision) if section.groups]
     writer = _Writer(settings)
     opening = f"## {_headline(decision)}\n\n{prose(verdict(decision.head))}"
-    notes = list(_notes(decision))
+    notes = list(_notes(decision, settings))
     room = _MOST_LINES
     while True:
         parts = [
@@ -72,19 +74,27 @@ def _headline(decision: Decision) -> str:
     return "✅ No new failures" if not decision.new_count() else "✅ Within the allowed failures"
 
 
-def _notes(decision: Decision) -> Iterator[tuple[str, list[str], int]]:
-    yield "Incomplete", [message(problem) for problem in decision.head.problems], 50
-    yield "Findings", [with_error(f) for f in decision.findings()], 8
+def _notes(decision: Decision, settings: Settings) -> Iterator[tuple[str, list[str], int]]:
+    """Each list's title, its items in Markdown, and how many of them to show."""
+    yield "Incomplete", [_problem(problem, settings) for problem in decision.head.problems], 50
+    yield "Findings", [prose(with_error(f)) for f in decision.findings()], 8
     if comparison := decision.comparison:
         changes = [
             f"{change.key} changed from {change.old or 'nothing'} to {change.new or 'nothing'}."
             for change in comparison.environment
         ]
-        yield "Environment", changes, 15
+        yield "Environment", list(map(prose, changes)), 15
+
+
+def _problem(problem: Problem, settings: Settings) -> str:
+    entry = code(explain_command([problem]))
+    if site := settings.site_url.rstrip("/"):
+        entry = f"[What to do](<{site}/{urls.TROUBLESHOOTING}#{problem.code}>)"
+    return f"{prose(message(problem))} {entry}"
 
 
 def _bullets(title: str, items: Sequence[str], most: int) -> str:
-    lines = [f"- {prose(item)}" for item in items[:most]]
+    lines = [f"- {item}" for item in items[:most]]
     if len(items) > most:
         lines.append(f"- _{len(items) - most:,} more left out._")
     return f"**{title}**\n\n" + "\n".join(lines)

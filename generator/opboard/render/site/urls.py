@@ -24,6 +24,7 @@ FLAKY = "flaky.html"
 KNOWN = "known.html"
 EXPLORER = "explorer.html"
 COMPARE = "compare.html"
+TROUBLESHOOTING = "help/problems.html"  # it has a heading for each problem code
 
 _PLAIN = re.compile(r"[a-z0-9](?:[a-z0-9_.]|-(?!-)){0,79}")
 # MkDocs gives the first two a meaning, and Windows the rest.

@@ -15,6 +15,7 @@ from opboard.render.text.gate import note_on
 from opboard.render.text.mismatches import labelled_error
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
+from opboard.render.text.troubleshooting import explain_command
 from opboard.settings import Settings
 
 MOST_EACH = 10
@@ -27,11 +28,13 @@ def join_blocks(blocks: Sequence[Sequence[str]]) -> str:
 
 
 def problem_lines(title: str, problems: Sequence[Problem]) -> Iterator[str]:
-    if problems:
-        yield f"{title}:"
+    if not problems:
+        return
+    yield f"{title}:"
     for problem in problems[:_MOST_PROBLEMS]:
         yield f"  {printable(message(problem))}"
     yield from more(len(problems) - _MOST_PROBLEMS, "  ")
+    yield f"  What to do: {explain_command(problems)}"
 
 
 def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings) -> Iterator[str]:

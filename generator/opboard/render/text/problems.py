@@ -4,6 +4,7 @@ from msgspec.structs import asdict
 
 from opboard.analyse.model import DEFAULT_BACKEND
 from opboard.errors import InputError
+from opboard.problems import QUOTED
 from opboard.records import Problem
 
 _MENDING = (
@@ -72,9 +73,9 @@ SENTENCES = {
     "all-skipped": "Every test{of_backend} was skipped, though they ran before.",
     "all-skipped:nearly": "Nearly every test{of_backend} was skipped, though they ran before.",
     "leftover-report": "{source} is left over from an earlier run{named}.",
-    "load-failure": "{subject} failed to load, so its tests never ran.",
+    "load-failure": "{subject} failed to load{why}, so its tests never ran.",
     "load-failure:suite": "{source} says that a suite failed{named}{because}.",
-    "load-failure:session": "{subject} failed to load, so no test beside it ran.",
+    "load-failure:session": "{subject} failed to load{why}, so no test beside it ran.",
     "no-start": "The tests could not start{because}.",
     "process-died": "The {subject} process died{why}{while_running}{progress}{unrun}.",
     "process-died:internal": "pytest crashed in {source}.",
@@ -113,9 +114,9 @@ def message(problem: Problem) -> str:
 
 def sentence(problem: Problem) -> str:
     """The problem as one sentence that makes sense without its other fields."""
-    form = SENTENCES.get(f"{problem.code}:{problem.reason}") or SENTENCES.get(problem.code)
-    if form is None:  # another release stored it
-        return problem.message or f"{problem.source}: {problem.code}."
+    if problem.code == QUOTED:
+        return problem.message or f"{problem.source} has a problem that a later opboard describes."
+    form = SENTENCES.get(f"{problem.code}:{problem.reason}", SENTENCES[problem.code])
     return form.format_map(asdict(problem) | _phrases(problem))
 
 

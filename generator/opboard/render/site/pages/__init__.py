@@ -22,6 +22,7 @@ MODULES = (
     "releases",
     "flaky",
     "known",
+    "troubleshooting",
 )
 
 
