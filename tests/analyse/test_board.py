@@ -1,9 +1,21 @@
+import shutil
+
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from opboard.analyse.model import IDENTITY
+from opboard.analyse.timeline import letters, rollup
+from opboard.analyse.timeline.flakiness import rank_flaky
+from opboard.analyse.timeline.support import gained_and_lost, support
+from opboard.load.board import load_board
 from opboard.render.text.findings import summary
-from support.nights import OPS, STICKY, WRONG, board_of
+from opboard.render.text.phrases import percent
+from opboard.render.text.problems import message
+from opboard.settings import Settings
+from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
 
 ONE = ("eager", "sum", "bool")
 
@@ -19,9 +31,9 @@ def one_test(result):
     return rule
 
 
-def timeline_of(*histories):
+def timeline_of(*histories, lost=False):
     tests = dict.fromkeys((*IDENTITY, "op", "dtype_column"), "x")
-    return pl.DataFrame([tests | {"letters": history} for history in histories])
+    return pl.DataFrame([tests | {"letters": history, "lost": lost} for history in histories])
 
 
 @pytest.mark.parametrize(
@@ -49,6 +61,137 @@ def test_a_test_is_compared_with_the_last_run_that_really_ran_it(tmp_path, resul
     board = board_of(tmp_path, *map(one_test, results))
     rows = board.comparison.changes.filter(backend="eager", op="sum", dtype="bool")
     assert rows["change"].to_list() == ([change] if change else [])
+
+
+def test_the_parts_of_a_rate_move_add_up(tmp_path):
+    before = {"abs": WRONG, "add": WRONG, "cos": WRONG}
+    after = {"abs": "pass", "add": "skip", "cos": None, "exp": WRONG}
+    board = board_of(tmp_path, *(lambda _, op, __, n=n: n.get(op, "pass") for n in (before, after)))
+    move = board.comparison.rate_move
+    assert move.fixes == pytest.approx(100 / 12)
+    assert move.breaks < 0 < min(move.new_skips, move.vanished)
+    assert sum(astuple(move)) == pytest.approx(100 * (9 / 10 - 9 / 12))
+
+
+def test_other_branches_and_pull_requests_stay_out_of_the_trends(tmp_path):
+    night = write_night(tmp_path / "night")
+    store(tmp_path / "history", night, 1, branch="main")
+    store(tmp_path / "history", night, 2, branch="main", pull_request="7")
+    store(tmp_path / "history", night, 3, branch="topic")
+    assert [r.info.id for r in load_board(str(tmp_path / "history"), Settings()).runs] == [
+        "night-1"
+    ]
+
+
+def test_neither_the_cache_nor_the_order_of_ingesting_changes_a_result(tmp_path, monkeypatch):
+    monkeypatch.setattr(rollup, "EXPLAINED_RUNS", 2)
+    results = ["pass", WRONG, None, "flaky", "skip"]
+    nights = [write_night(tmp_path / f"n{n}", one_test(r)) for n, r in enumerate(results)]
+
+    def shown(history):
+        board = load_board(str(history), Settings())
+        return board.runs, board.findings, board.timeline.rows(), board.comparison.changes.rows()
+
+    for number in (0, 1, 3, 2, 4):
+        store(tmp_path / "history", nights[number], number)
+        if number:
+            cached = shown(tmp_path / "history")
+    assert shown(tmp_path / "history") == cached
+    for file in (tmp_path / "history/cache").glob("*.cache"):
+        file.write_bytes(file.read_bytes()[:-9])
+    assert shown(tmp_path / "history") == cached
+    shutil.rmtree(tmp_path / "history/cache")
+    assert shown(tmp_path / "history") == cached
+
+
+@pytest.mark.parametrize("night", [0, 1, 2])
+def test_a_damaged_run_is_a_named_gap_even_with_a_cache(tmp_path, night):
+    board_of(tmp_path, *[one_test("pass")] * 3)
+    file = sorted((tmp_path / "history").rglob("*.parquet"))[night]
+    file.write_bytes(b"PAR1xxxx" + file.read_bytes()[8:])
+    board = load_board(str(tmp_path / "history"), Settings())
+    # The next run cannot be judged without it.
+    assert [run.complete for run in board.runs] == [n not in {night, night + 1} for n in range(3)]
+    assert file.name in message(board.runs[night].problems[0])
+
+
+@pytest.mark.parametrize(
+    ("history", "first_bad", "last_good"),
+    [("PPFF", 2, 1), ("PF.sE", 1, 0), ("FPvF", 3, 1), ("..F", 2, None), ("FFP", None, 2)],
+)
+def test_first_bad_and_last_good(history, first_bad, last_good):
+    assert timeline_of(history).select(letters.first_bad(), letters.last_good()).row(0) == (
+        first_bad,
+        last_good,
+    )
+
+
+@pytest.mark.parametrize(
+    ("history", "flaky"),
+    [
+        ("PPRP", True),
+        ("PFPFP", True),
+        ("PF.PsFP", True),
+        ("PPf", True),
+        ("PFPF", False),
+        ("PFFFPFFFP", False),
+        ("PPFF", False),
+        ("PFFP", False),
+        ("RPFPFFF", False),
+        ("PvPvPvP", False),
+        ("R" + "P" * 30, False),
+    ],
+)
+def test_flakiness(history, flaky):
+    assert rank_flaky(timeline_of(history)).height == flaky
+
+
+@pytest.mark.parametrize(
+    ("histories", "state", "since"),
+    [
+        (["PPP", "PRU", "sss"], "works", 0),
+        (["FPP"], "works", 1),
+        (["FP.vP"], "works", 1),
+        (["PPP", "PFF"], "partial", 1),
+        (["PPP", "FF."], "partial", 0),
+        (["P" * 12, "F" + "s" * 11], "partial", 0),
+        (["PPP", "xss"], "partial", 0),
+        (["PPP", "FsP"], "works", 2),
+        (["Fss"], "skipped", 1),
+        (["PPE", "sss"], "fails", 2),
+        ([".xx"], "xfail", 1),
+        (["Pss"], "skipped", 1),
+        (["Pv."], "missing", 1),
+    ],
+)
+def test_support(histories, state, since):
+    assert support(timeline_of(*histories), ["op"]).row(0) == ("x", state, since)
+
+
+@pytest.mark.parametrize(
+    ("history", "gained", "lost"), [("FsP", 1, 0), ("PPs", 0, 1), ("PP.", 0, 1), ("PFP", 0, 0)]
+)
+def test_gained_and_lost(history, gained, lost):
+    assert [pairs.height for pairs in gained_and_lost(timeline_of(history), 0, 2)] == [gained, lost]
+
+
+@pytest.mark.parametrize(("lost", "state", "since"), [(True, "partial", 0), (False, "works", 8)])
+def test_a_failing_test_keeps_its_op_from_working_while_it_is_lost(lost, state, since):
+    tests = timeline_of("P" * 12, "F" + "." * 11, lost=lost)
+    assert support(tests, ["op"]).row(0) == ("x", state, since)
+
+
+@given(st.integers(1, 10**7), st.integers(1, 10**7))
+def test_a_rate_never_rounds_to_either_end(passing, failing):
+    assert 0 < float(percent(passing, passing + failing).rstrip("%")) < 100
+
+
+def test_skipping_a_failing_test_adds_no_supported_pair(tmp_path):
+    for number, result in enumerate((WRONG, "skip", "pass"), 1):
+        cases = [case("test_out_abs_cpu_bool", result), case("test_dtypes_abs_cpu_bool", "pass")]
+        store(tmp_path / "history", write_report(tmp_path / f"{number}/r.xml", cases), number)
+    runs = load_board(str(tmp_path / "history"), Settings()).runs
+    assert [run.supported for run in runs] == [{"cpu": 0}, {"cpu": 0}, {"cpu": 1}]
 
 
 def test_passes_that_become_expected_failures_are_a_finding(tmp_path):

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from opboard.render.text.wording import CHANGES
 from support.browsing import ready, tally
+from support.commands import command
+from support.histories import store_random_history
 from support.nights import WRONG, case, store, write_report
 
 
@@ -15,13 +17,28 @@ def counts(page):
     return {chip.split(" ", 1)[1]: int(chip.split()[0].replace(",", "")) for chip in chips}
 
 
+def counts_of(diff):
+    changes = ("broke", "flaky", "fixed", "silenced", "missing", "added")
+    return {CHANGES[change]: len(diff[change]) for change in changes}
+
+
+def test_a_random_history_compares_as_the_diff_command_has_it(open_site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    store_random_history(tmp_path, seed=3, nights=7)
+    command("build")
+    page = open_site(tmp_path / "site")
+    for base, head in [(0, 1), (3, 4), (5, 6), (1, 5), (4, 6), (6, 5), (5, 2)]:
+        diff = command("diff", f"night-{base}", f"night-{head}", "--format=json")
+        page.goto(f"compare.html?base=night-{base}&head=night-{head}")
+        assert counts(page) == counts_of(json.loads(diff.stdout)), (base, head)
+
+
 @pytest.mark.parametrize(("base", "head"), [("night-1", "night-2"), ("night-4", "night-2")])
 def test_runs_compare_as_the_diff_command_has_it(visit, opboard, example_site, base, head):
     printed = opboard("diff", base, head, "--format", "json", cwd=example_site.parent)
     diff = json.loads(printed.stdout)
     page = visit(f"compare.html?base={base}&head={head}")
-    changes = ("broke", "flaky", "fixed", "silenced", "missing", "added")
-    assert counts(page) == {CHANGES[change]: len(diff[change]) for change in changes}
+    assert counts(page) == counts_of(diff)
     expect(page.locator(".tool .notice")).to_have_count(int(base == "night-4"))
     expect(page.locator(".environment")).to_contain_text("allow_tf32")
 

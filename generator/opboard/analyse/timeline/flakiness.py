@@ -17,12 +17,11 @@ from opboard.analyse.timeline.record import TROUBLE, Timeline, beside
 
 RECENT_RUNS = 30
 SHORT_SPELL = 2
-# One short spell may be a reverted commit, so it counts only among this many passes.
 PASSES_FOR_ONE_SPELL = 16
 # Chance explains a streak that is at least this likely. With the rate capped, seven failed
 # attempts in a row are a break for any test.
-LEAST_CHANCE = 0.004
-HIGHEST_RATE = 0.45
+LEAST_CHANCE = 0.006
+HIGHEST_RATE = 0.48
 
 # Why the failure of a flaky test is no flake.
 Doubt = Literal["flaky-other-cause", "flaky-too-long"]
@@ -87,32 +86,39 @@ def _spells(timeline: Timeline) -> pl.DataFrame:
 
 
 def _evidence(suspects: pl.DataFrame, ended: pl.DataFrame) -> pl.DataFrame:
-    """The suspects with what their `ended` spells of the present cause show."""
-    mismatch, same_test = pl.col("mismatch"), ("key", "cause")
-    # The causes that come and go in some test, with the worst error that any had.
-    common = (
-        ended.filter(_COMES_AND_GOES.over(same_test))
-        .group_by("cause")
-        .agg(worst=worst_of(mismatch), is_common=True)
-    )
-    suspects = suspects.join(common, on="cause", how="left").with_columns(
-        is_common=pl.col("is_common") & ~is_worse(mismatch, pl.col("worst"))
-    )
-    own = ended.group_by(same_test).agg(
-        own_worst=worst_of(mismatch), was_short=pl.col("is_short").any()
-    )
-    suspects = suspects.join(own, on=same_test, how="left")
+    """The suspects with the number of their `ended` spells that had the present cause.
 
-    is_no_worse = ~is_worse(mismatch, pl.col("own_worst"))
-    is_same = (pl.col("cause_then") == pl.col("cause")) & is_no_worse
+    `ended` is where the last ends, and `is_common` whether the cause comes and goes in any test.
+    """
+    same_test = ("key", "cause")
+    beside_retries = pl.col("is_short") & pl.col("cause").has_nulls().over("key")
+    common = ended.filter(_COMES_AND_GOES.over(same_test) | beside_retries)["cause"].drop_nulls()
+    mismatch = pl.col("mismatch")
+    own = ended.group_by(same_test).agg(
+        worst=worst_of(mismatch), was_short=pl.col("is_short").any()
+    )
+    suspects = suspects.join(own, on=same_test, how="left").with_columns(
+        is_common=pl.col("cause").is_in(common.implode())
+    )
     # A retry that left no message is taken to have had this cause only if that is likely.
-    is_near = mismatch.struct.field("size") == "near"
-    is_likely = is_near | pl.col("is_common") | (pl.col("was_short") & is_no_worse)
+    size = mismatch.struct.field("size")
+    is_likely = (
+        (size == "near")
+        | pl.col("was_short")
+        | (pl.col("is_common") & size.ne_missing("non-finite"))
+    )
+    had_cause = (pl.col("cause_then") == pl.col("cause")).fill_null(is_likely)
     shown = (
-        suspects.join(ended, on="key", suffix="_then")
-        .filter(is_same | (pl.col("cause_then").is_null() & is_likely))
+        suspects.remove(is_worse(mismatch, pl.col("worst")))
+        .join(ended, on="key", suffix="_then")
+        .filter(had_cause)
         .group_by("key")
-        .agg(spells=pl.col("ended").n_unique(), short=_SHORT_ONES, comes_and_goes=_COMES_AND_GOES)
+        .agg(
+            pl.max("ended"),
+            spells=pl.col("ended").n_unique(),
+            short=_SHORT_ONES,
+            comes_and_goes=_COMES_AND_GOES,
+        )
     )
     return suspects.join(shown, on="key", how="left")
 
@@ -121,9 +127,10 @@ def _weigh(suspects: pl.DataFrame, spells: pl.DataFrame) -> pl.DataFrame:
     """For each suspect's `key`, whether its failure `is_flake`, or else the `doubt` about it."""
     ongoing = spells.filter(pl.col("ended").is_null()).group_by("key")
     passes = _RECENT.str.count_matches(f"[{PASSING}]")
-    is_shown = pl.col("comes_and_goes") | (
-        (pl.col("short") > 0) & pl.col("is_common") & (passes >= PASSES_FOR_ONE_SPELL)
-    )
+    # One spell may have been a commit that was reverted, above all if the same tests fail again.
+    is_alone = pl.len().over("cause", "ended", "comes_and_goes") == 1
+    one_will_do = pl.col("is_common") & is_alone & (passes >= PASSES_FOR_ONE_SPELL)
+    is_shown = pl.col("comes_and_goes") | ((pl.col("short") > 0) & one_will_do)
     # Unlike the share of failed attempts, this rate does not grow with the length of a break.
     rate = (pl.col("spells") / passes).clip(upper_bound=HIGHEST_RATE)
     streak = pl.col("failed_attempts") + pl.col("failed_before").fill_null(0)

@@ -30,8 +30,9 @@ STATUS_OF: dict[str, Status] = {letter: status for status, letter in BY_STATUS.i
 STATUS_OF |= {"f": "failed", "e": "error", RETRIED: "passed", VICTIM: "failed"}
 WORDS: dict[str, str] = {**STATUS_OF, RETRIED: "retried", VICTIM: "fallout", ABSENT: "missing"}
 
-# For this many runs absent tests count as lost; after that they are taken as removed on purpose.
-LOSS_MEMORY = 7
+# For this many runs an absent test is shown as missing. Then it is taken as removed, unless lost.
+MISSING_RUNS = 7
+IS_EXPECTED = (pl.col("age") <= MISSING_RUNS) | pl.col("lost")
 
 LETTERS = pl.col("letters")
 LETTER = pl.col("letter")

@@ -20,13 +20,26 @@ SILENCED, UNRESOLVED = "!", "?"
 _AFTER_A_FLAW = re.compile(f"(?<=[{letters.FAILING}{XFAILED}])[{letters.NOT_RUN}]+")
 _GAP_AFTER_A_FLAW = re.compile(
     f"(?<=[{letters.FAILING}{XFAILED}{SILENCED}])"
-    f"[{letters.ABSENT}{letters.VICTIM}]{{1,{letters.LOSS_MEMORY}}}"
+    f"[{letters.ABSENT}{letters.VICTIM}]{{1,{letters.MISSING_RUNS}}}"
+)
+
+# A flaw stays unresolved for as long as its test is lost.
+_UNTIL_NOW = (
+    pl.when(
+        "lost", letters.LETTERS.str.contains(f"[{letters.FAILING}{XFAILED}][{letters.NOT_RUN}]+$")
+    )
+    .then(
+        letters.LETTERS.str.strip_chars_end(letters.ABSENT).str.pad_end(
+            letters.LETTERS.str.len_bytes(), UNRESOLVED
+        )
+    )
+    .otherwise(letters.LETTERS)
 )
 
 
 def support(timeline: pl.DataFrame, by: Sequence[str], run: int = -1) -> pl.DataFrame:
     """Each group's `state` in a run, and the index of the run `since` which it has held."""
-    history = letters.LETTERS if run == -1 else letters.LETTERS.str.head(run + 1)
+    history = _UNTIL_NOW if run == -1 else letters.LETTERS.str.head(run + 1)
     groups = timeline.select(*by, histories=history).group_by(by).agg("histories")
     groups = groups.with_columns(pl.col("histories").list.unique().list.join(" "))
     # Most groups have the same few histories.
@@ -49,14 +62,14 @@ def gained_and_lost(
     return both.filter(works, ~worked), both.filter(~works, worked)
 
 
-def count_supported(baseline: pl.DataFrame) -> dict[str, int]:
-    """By backend, the pairs that work in the run that a baseline ends with."""
+def count_supported(tests: pl.DataFrame) -> dict[str, int]:
+    """By backend, the number of pairs that work in the last run of `Timeline.tests`."""
     passes = pl.col("previous").is_in(PASSING)
     flawed = pl.col("ran_status").is_in([*FAILING, "xfailed"]).fill_null(value=False)
     pairs = (
-        baseline.lazy()
-        .with_columns(pair=baseline.select(PAIR).hash_rows())  # a number groups faster than texts
-        .filter(pl.col("op").is_not_null(), pl.col("age") <= letters.LOSS_MEMORY, passes | flawed)
+        tests.lazy()
+        .with_columns(pair=tests.select(PAIR).hash_rows())  # a number groups faster than texts
+        .filter(pl.col("op").is_not_null(), letters.IS_EXPECTED, passes | flawed)
         .group_by("pair")
         .agg(pl.first("backend"), works=(~flawed).all())
     )
@@ -66,7 +79,8 @@ def count_supported(baseline: pl.DataFrame) -> dict[str, int]:
 
 
 def _state(histories: list[str]) -> tuple[State, int]:
-    """Works on sets of runs held as bits, the newest lowest."""
+    """The last state of these letters and its first run."""
+    # Each is a set of runs, held as bits with the newest lowest.
     passed, failed, xfailed, skipped, unresolved = (
         reduce(or_, sets) for sets in zip(*map(_run_sets, histories), strict=True)
     )

@@ -43,7 +43,7 @@ _MARKUP_PER_FAILURE = 700
 RECENT_RUNS = 12  # in the history beside a test or cell
 RECENT = letters.LETTERS.str.tail(RECENT_RUNS)
 # The end of the letters of a test that is missing, and not yet taken as removed.
-MISSING = f"[^{letters.ABSENT}][{letters.ABSENT}]{{1,{letters.LOSS_MEMORY}}}$"
+MISSING = f"[^{letters.ABSENT}][{letters.ABSENT}]{{1,{letters.MISSING_RUNS}}}$"
 
 
 def load_site(history_location: str, settings: Settings, progress: Progress = silent) -> "Site":
@@ -136,12 +136,9 @@ class Site:
 
     @cached_property
     def missing(self) -> pl.DataFrame:
-        """Tests that a recent run had and the latest lacks, the most recently seen first."""
-        gap = letters.LETTERS.str.contains(MISSING)
+        """The tests that are lost or lately went missing, the most recently seen first."""
         seen = letters.LETTERS.str.strip_chars_end(letters.ABSENT).str.len_bytes() - 1
-        absent = self.board.timeline.filter(letters.LETTERS.str.ends_with(letters.ABSENT)).filter(
-            gap
-        )
+        absent = self.board.timeline.filter(pl.col("age") > 0, letters.IS_EXPECTED)
         return absent.with_columns(last_seen=seen, status=pl.lit("missing"), recent=RECENT).sort(
             "last_seen", descending=True, maintain_order=True
         )
@@ -154,7 +151,7 @@ class Site:
     @cached_property
     def op_tests(self) -> pl.DataFrame:
         """As much of the timeline as a support matrix needs."""
-        return self.board.timeline.select(*PAIR, "letters").drop_nulls("op")
+        return self.board.timeline.select(*PAIR, "letters", "lost").drop_nulls("op")
 
     @cached_property
     def pairs(self) -> pl.DataFrame:

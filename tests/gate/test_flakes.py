@@ -1,0 +1,162 @@
+"""Which failures are excused as flakes. A script is the letters that `scripted_case` reads."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from opboard.analyse.timeline.flakiness import rank_flaky
+from opboard.render.site.site import load_site
+from opboard.settings import Settings
+from support.commands import command
+from support.histories import scripted_case
+from support.nights import case, store, write_report
+
+NIGHTS = 32
+OFTEN = "PFPPPFPPFPPP"
+COMMON = "ValueError: the race was lost"
+
+# The script, then the account and the note of its last night. Each `F` has a cause of its own.
+SCRIPTS = [
+    # The test must have shown the cause, in a retry or in two short spells.
+    ("PPPF", "new", None),
+    ("PFPF", "new", None),
+    ("PFPFPF", "flaky", None),
+    ("PFFPFFPF", "flaky", None),
+    ("PFFFPFFFPF", "new", None),
+    ("PFPGPF", "new", "flaky-other-cause"),
+    (OFTEN + "F", "flaky", None),
+    (OFTEN + "G", "new", "flaky-other-cause"),
+    ("rPPF", "flaky", None),
+    ("rPPG", "new", "flaky-other-cause"),
+    ("F" + "P" * 20 + "F", "new", None),
+    ("r" + "P" * 29 + "F", "flaky", None),
+    ("r" + "P" * 30 + "F", "new", None),
+    ("FPFP" + "P" * 26 + "rF", "flaky", None),
+    # A retry without a message vouches for a near miss, or for a cause that the test has had.
+    ("RPPF", "new", "flaky-other-cause"),
+    ("RPPN", "flaky", None),
+    ("RPPX", "new", "flaky-other-cause"),
+    ("RPFPF", "flaky", None),
+    ("RPFFFPF", "new", "flaky-other-cause"),
+    # The error must be no worse in kind.
+    ("PNPNPN", "flaky", None),
+    ("PNPNPW", "new", "flaky-other-cause"),
+    ("RPNPW", "new", "flaky-other-cause"),
+    # Chance must explain the streak, over retries, nights and gaps.
+    (OFTEN + "FFF", "flaky", None),
+    (OFTEN + "FFFFF", "new", "flaky-too-long"),
+    (OFTEN + "FFFFFF", "base", None),
+    (OFTEN + "FsF.FFF", "new", "flaky-too-long"),
+    (OFTEN + "T", "flaky", None),
+    (OFTEN + "TT", "new", "flaky-too-long"),
+    ("r" + "P" * 11 + "FF", "flaky", None),
+    ("r" + "P" * 12 + "FF", "new", "flaky-too-long"),
+    ("r" + "P" * 20 + "T", "new", "flaky-too-long"),
+    ("rrrr" + "F" * 6, "flaky", None),
+    ("rrrr" + "F" * 7, "new", "flaky-too-long"),
+    # Once broken, a test is no longer excused as flaky.
+    (OFTEN + "GF", "new", "base-other-cause"),
+    ("FFFF", "base", None),
+    ("FsF", "base", None),
+    ("F.F", "base", None),
+    ("FxF", "new", None),
+]
+# Here `F` has a cause that comes and goes in the first of them.
+WITH_A_COMMON_CAUSE = [
+    ("PFPFPPF", "flaky", None),
+    ("PPPPF", "new", None),
+    ("RPPF", "flaky", None),
+    ("F" + "P" * 15 + "F", "new", None),
+    ("F" + "P" * 16 + "F", "flaky", None),
+    ("F" + "P" * 20 + "F", "new", None),  # the same two again, as when a commit lands anew
+    ("FF" + "P" * 20 + "F", "new", None),
+    ("F" + "P" * 17 + "FF", "new", "flaky-too-long"),
+    ("FFF" + "P" * 22 + "F", "new", None),
+]
+ROWS = dict(enumerate(SCRIPTS + WITH_A_COMMON_CAUSE))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scripts")
+    # Numbers in a message do not tell causes apart, so each row's is spelled in letters.
+    words = {row: "".join("kmnpqrsvwz"[int(digit)] for digit in str(row)) for row in ROWS}
+    errors = {row: f"OSError: no {words[row]}y here" for row in range(len(SCRIPTS))}
+    for night in range(NIGHTS):
+        cases = [
+            scripted_case(f"test_{row}", script.rjust(NIGHTS, ".")[night], errors.get(row, COMMON))
+            for row, (script, *_) in ROWS.items()
+        ]
+        report = write_report(folder / "report.xml", [*cases, case("test_last", "pass")])
+        store(folder / "history", report, night)
+    return load_site(str(folder / "history"), Settings())
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row}-{ROWS[row][0]}")
+def test_the_account_of_the_last_night(site, row):
+    failure = site.failures.filter(name=f"test_{row}")
+    assert failure.select("account", "note").row(0) == ROWS[row][1:]
+
+
+def test_a_flake_is_no_break_and_is_on_the_flaky_page(site):
+    flakes = set(site.failures.filter(account="flaky")["name"])
+    assert set(site.board.comparison.tests("flaky")["name"]) == flakes
+    assert set(rank_flaky(site.board.timeline)["name"]) == flakes
+
+
+def test_a_streak_that_outlasts_chance_is_a_break(site):
+    too_long = set(site.failures.filter(note="flaky-too-long")["name"])
+    assert too_long < set(site.board.comparison.tests("broke")["name"])
+
+
+def night(name, letter):
+    return write_report(Path(name, "r.xml"), [scripted_case("test_x", letter), case("ok", "pass")])
+
+
+@pytest.mark.parametrize(
+    ("script", "since", "statuses"),
+    [
+        ("RPPG", 3, [1]),
+        ("rPPP" + "F" * 5, 4, [0, 0, 0, 1, 0]),
+        ("FFFF", 2, [0, 0]),
+    ],
+)
+def test_the_gate_night_after_night(script, since, statuses):
+    for number, letter in enumerate(script):
+        store("history", night("files", letter), number)
+    for number, status in enumerate(statuses, since):
+        command("gate", f"night-{number}", "--base", f"night-{number - 1}", status=status)
+
+
+@pytest.mark.parametrize(("base", "status"), [("P", 0), ("T", 1)])
+def test_a_flake_in_a_base_outside_the_history_does_not_end_the_streak(base, status):
+    for number, letter in enumerate("rPPPx"):
+        store("history", night("files", letter), number)
+    command("gate", night("head", "T"), "--base", night("base", base), status=status)
+
+
+@pytest.mark.parametrize(("letter", "status"), [("N", 0), ("W", 1)])
+def test_a_retry_without_a_message_vouches_for_a_near_miss_alone(letter, status):
+    command("gate", night("head", letter), "--base", night("base", "R"), status=status)
+
+
+def test_the_gate_as_json(known_file):
+    known_file.write_text("- {name: test_known, reason: later}")
+    scripts = {"new": "PF", "base": "FF", "flaky": "rF", "known": "PF", "ok": "PP"}
+    base, head = (
+        write_report(
+            Path(f"{n}.xml"), [scripted_case(f"test_{t}", s[n]) for t, s in scripts.items()]
+        )
+        for n in (0, 1)
+    )
+    for allowed, objections in [(0, ["failures"]), (1, [])]:
+        options = "--format=json", f"--allow-failures={allowed}"
+        result = command("gate", head, "--base", base, *options, status=len(objections))
+        document = json.loads(result.stdout)
+        assert (document["passes"], document["objections"]) == (not objections, objections)
+    assert document["problems"] == []
+    assert document["accounts"] == {"new": 1, "base": 1, "flaky": 1, "known": 1}
+    assert [test["name"] for test in document["failures"]] == [
+        f"test_{test['account']}" for test in document["failures"]
+    ]
