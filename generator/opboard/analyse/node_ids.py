@@ -15,8 +15,8 @@ _NO_CLASS = r"^$|^unittest\.loader\b"
 IS_WHOLE_SUITE = pl.col("name").str.contains(_FIXTURE) | (
     (pl.col("name") == pl.col("suite")) & pl.col("classname").str.contains(_NO_CLASS)
 )
-_XDIST_GROUP = r"^(test.*)@[^\s@\])]+$"
-_GOES_ON_AFTER_BRACKET = r"^(.*\][_,:@)}][^\[\]]*)\]$"
+_XDIST_GROUP = r"^([Tt]est.*)@[^\s@\])]+$"
+_GOES_ON_AFTER_BRACKET = r"^(.*\](?:[_,:)}]|[^\[\]]*@)[^\[\]]*)\]$"
 
 
 def with_own_names(rows: pl.DataFrame) -> pl.DataFrame:
@@ -26,13 +26,13 @@ def with_own_names(rows: pl.DataFrame) -> pl.DataFrame:
     `--dist loadgroup` adds `@group`; but an ending that tells apart two tests is no group.
     """
     name = pl.col("name")
-    if rows["name"].str.contains(r"\][_,:@)}]").any():
-        opened, closed = (name.str.count_matches(bracket, literal=True) for bracket in "[]")
+    opened, closed = (name.str.count_matches(bracket, literal=True) for bracket in "[]")
+    if rows["name"].str.contains(r"\][^\[\]]+\]$").any():
         mended = pl.when(closed > opened).then(name.str.extract(_GOES_ON_AFTER_BRACKET))
         rows = rows.with_columns(name=mended.fill_null(name))
     if rows["name"].str.contains("@", literal=True).any():
         bare = name.str.extract(_XDIST_GROUP).fill_null(name)
-        is_group = name.n_unique().over("source", "classname", bare) == 1
+        is_group = (closed >= opened) & (name.n_unique().over("source", "classname", bare) == 1)
         rows = rows.with_columns(name=pl.when(is_group).then(bare).otherwise(name))
     return rows
 

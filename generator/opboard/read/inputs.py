@@ -14,7 +14,7 @@ from opboard.read.files.file import File, FileError, without_packing
 from opboard.read.files.manifest import load_manifest, overlay
 from opboard.read.files.pytorch_tree import TreePlace, place_in_tree
 from opboard.read.files.walk import STDIN, Input, find_inputs
-from opboard.read.formats import environment
+from opboard.read.formats import environment, xdist
 from opboard.read.formats.detect import read_file
 from opboard.read.reading import Reading
 from opboard.read.report import Report
@@ -113,12 +113,10 @@ class _Reader:
             except FileError as error:
                 self._problems.append(_problem(error, source, origin))
             else:
+                if found and found[1].is_guess:
+                    self._guesses.append((item.given, partial(self._add, *found, source, origin)))
                 if not found or found[1].is_guess:
                     self._pass_over(file, source, origin)
-                    if found:
-                        self._guesses.append(
-                            (item.given, partial(self._add, *found, source, origin))
-                        )
                     return False
                 self._add(*found, source, origin, tree if found[0] == "junit" else None)
         return True
@@ -191,17 +189,10 @@ class _Reader:
         reports, manifests = self._reports, self._manifests
         settings = environment.join_environments(report.environment for report in reports)
         settings |= environment.join_environments(self._environments)
-        # What went wrong in a try that Bazel repeated is made up for.
         is_retried = partial(bazel_tree.is_retried, sources={s.path for s in self._sources})
         sources = [source for source in self._sources if not is_retried(source.path)]
-        problems = dict.fromkeys(
-            [
-                *self._problems,
-                *passed_over.empty_reports(sources, self._empty),
-                *passed_over.lost_logs(sources, self._testless_logs),
-                *passed_over.unread_failures(self._unread, results),
-            ]
-        )
+        problems = [p for p in self._all_problems(sources, results) if not is_retried(p.source)]
+        totals = [t for report in reports for t in report.totals if not is_retried(t.source)]
         run = manifests[0].run if manifests else RunInfo()
         return Facts(
             run=replace(
@@ -211,21 +202,25 @@ class _Reader:
                 branch=run.branch or _agreed([r.branch for r in reports], settings.get("branch")),
             ),
             sources=tuple(sorted(sources, key=lambda source: source.path)),
-            problems=tuple(
-                sorted((p for p in problems if not is_retried(p.source)), key=lambda p: p.source)
-            ),
+            problems=tuple(sorted(problems, key=lambda problem: problem.source)),
             jobs=(
                 *(job for manifest in manifests for job in manifest.jobs),
                 *(job for report in reports for job in report.jobs),
             ),
-            totals=tuple(
-                total
-                for report in reports
-                for total in report.totals
-                if not is_retried(total.source)
-            ),
+            totals=tuple(totals),
             environment=settings,
         )
+
+    def _all_problems(self, sources: list[Source], results: pl.DataFrame) -> list[Problem]:
+        """Those of single files, and those that only the files together show."""
+        explained = set(xdist.retried_crashes(self._problems, results))
+        problems = [
+            *(problem for problem in self._problems if problem not in explained),
+            *passed_over.empty_reports(sources, self._empty),
+            *passed_over.lost_logs(sources, self._testless_logs),
+            *passed_over.unread_failures(self._unread, results),
+        ]
+        return list(dict.fromkeys(problems))
 
 
 def _public(path: str) -> str:

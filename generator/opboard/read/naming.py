@@ -21,9 +21,9 @@ def module_of_classname(classname: str) -> str:
     """`test.test_ops.TestCommon` as `test.test_ops`; empty for a bare class."""
     parts = classname.split(".")
     # A generated class may have dots in its name, as CuPy's `TestPad_param_0_{width=0.5}` has.
-    for index, part in enumerate(parts):
-        if _is_class(part) and not part.isidentifier() and TEST_MODULE.search(parts[index - 1]):
-            return ".".join(parts[:index])
+    modules = [index for index, part in enumerate(parts, 1) if TEST_MODULE.search(part)]
+    if modules and _is_class("".join(parts[modules[-1] : modules[-1] + 1])):
+        return ".".join(parts[: modules[-1]])
     while parts and _is_class(parts[-1]):
         parts.pop()
     return ".".join(parts)

@@ -26,7 +26,8 @@ DEVICES = """
 
 _FILLER_WORDS = """
     tests? testing results? reports? junit xunit nunit ctrf xml json logs? txt text html
-    pytest unittest gtest ctest surefire failsafe outputs? out stdout stderr console raw artifacts?
+    pytest unittest gtest ctest bazel surefire failsafe outputs? out stdout stderr console raw
+    artifacts?
     archive downloads? uploads? data tmp temp build target ci job run runs night nightly daily
     shards? of parts? split chunk group batch slice attempts? runattempt try retry retries retried
     reruns? failed failures first second third initial final last latest main all full merged
@@ -63,6 +64,7 @@ _MODULE = re.compile(
     r"|(?<![\w.])(?:\w+\.)*test_(?!(?:result|report|output|log|junit|shard|artifact)s?(?![a-z]))"
     r"[\w.]+(?:-[\da-f]{5,}(?:_\d+)?$)?"
 )
+_BAZEL_TESTLOGS = ("testlogs", "bazel-testlogs")
 _PYTORCH_REPORTS = re.compile(r"python-(?:pytest|unittest)|(?P<variant>dist-[\w-]+)")
 
 Kind = Literal[
@@ -108,9 +110,15 @@ class Lexicon:
 
     def read(self, path: str) -> tuple[Segment, ...]:
         """A segment for each folder, then one for the file."""
-        segments = []
+        segments, is_in_testlogs = [], False
         for part in path.replace("\\", "/").split("/"):
-            segments.append(self._segment(part))
+            segment = self._segment(part)
+            if is_in_testlogs:  # a package or target, which may still be named for a device
+                segment = segment._replace(
+                    names=tuple(n for n in segment.names if n.kind != "word")
+                )
+            is_in_testlogs |= part in _BAZEL_TESTLOGS
+            segments.append(segment)
             if segments[-1].holds_modules:
                 return (*segments, Segment())
         return tuple(segments)

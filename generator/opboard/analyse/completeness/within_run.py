@@ -9,6 +9,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from opboard.analyse.backends.places import Place
+from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.same_names import stem
 from opboard.problems import QUOTED, WHOLE_SESSION
@@ -69,16 +70,20 @@ def logs_covered_by_reports(facts: Facts, rows: pl.DataFrame) -> dict[str, set[s
 
 
 def finished_sources(facts: Facts, rows: pl.DataFrame, covered: dict[str, set[str]]) -> set[str]:
-    """The logs that show their tests to have run to the end, and the reports of those tests."""
-    logs = {source.path for source in facts.sources if source.format == "log"}
-    logs -= {
+    """The logs that show their tests to have run to the end, and the reports of those tests.
+
+    pytest's report log shows every stop but one by `-x`, after which its last test is a failure.
+    """
+    stopped = {
         p.source for p in facts.problems if p.kind in {"cut", "died"} or p.code == "failures-only"
     }
-    if not logs:
+    formats = {s.path: s.format for s in facts.sources if s.format in {"log", "report-log"}}
+    if not (logs := formats.keys() - stopped):
         return logs
-    places = rows.select("key", "source", "position")
+    places = rows.select("key", "source", "position", fails=IS_FAILING)
+    last = places.group_by("source").agg(pl.col("key", "fails").get(pl.col("position").arg_max()))
+    logs -= {path for path in last.filter("fails")["source"] if formats.get(path) == "report-log"}
     logged = places.filter(pl.col("source").is_in(logs))["key"]
-    last = places.group_by("source").agg(pl.col("key").get(pl.col("position").arg_max()))
     ending_alike = last.filter(pl.col("key").is_in(logged.implode()))["source"]
     return logs.union(ending_alike, *(covered.get(log, ()) for log in logs))
 

@@ -31,7 +31,12 @@ class _Place(msgspec.Struct):
     message: str = ""
 
 
+class _Arguments(msgspec.Struct):
+    args: list[tuple[str, Any]] = []
+
+
 class _Frame(msgspec.Struct):
+    reprfuncargs: _Arguments | None = None
     lines: list[str] = []
     reprfileloc: _Place | None = None
 
@@ -206,10 +211,12 @@ def _explain(case: Case, event: _Event) -> None:
 
 
 def _trace(error: _Error) -> str:
-    """The traceback as pytest prints it, without arguments and local variables."""
+    """The traceback as pytest prints it, without local variables."""
     paragraphs = []
     for traceback, _, link in error.chain or [(error.reprtraceback or _Traceback(), None, None)]:
         for entry in traceback.reprentries:
+            if arguments := entry.data.reprfuncargs:
+                paragraphs.append(", ".join(f"{name} = {value}" for name, value in arguments.args))
             paragraphs.append("\n".join(line.rstrip("\n") for line in entry.data.lines))
             if place := entry.data.reprfileloc:
                 paragraphs.append(f"{place.path}:{place.lineno}: {place.message}".rstrip())

@@ -2,6 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
+from posixpath import dirname
+
+import polars as pl
 
 from opboard.read.report import Case, Key, key_of
 from opboard.records import FAILING, Problem
@@ -43,3 +47,17 @@ def early_end(cases: list[Case], source: str) -> Problem | None:
     if crashed_worker(cases[-1]) is not None:
         return Problem(code="process-died", reason="last-worker", source=source)
     return None
+
+
+def retried_crashes(problems: Collection[Problem], results: pl.DataFrame) -> Iterator[Problem]:
+    """The problems of reports in which a crash that passed on its retry looks like a Ctrl-C.
+
+    A log of the same tests, with a retry and no problem of its own, shows which it was.
+    """
+    troubled = {problem.source for problem in problems}
+    for problem in (p for p in problems if p.reason == "interrupted"):
+        names = set(results.filter(source=problem.source)["name"])
+        for path in results.filter("flaky")["source"].unique():
+            is_beside = path not in troubled and dirname(path) == dirname(problem.source)
+            if is_beside and names == set(results.filter(source=path)["name"]):
+                yield problem

@@ -22,6 +22,8 @@ FILE = r"(?:[^ \t\n:./]{0,500}+[./][^ \t\n:]{0,500}+|(?=::[Tt]est))::"  # empty 
 _BRACKETS = "|".join(_enclosed(*pair) for pair in ("[]", "()", "{}", "<>"))
 UP_TO_SPACE = rf"(?:[^\s\[({{<]++|{_BRACKETS}|\[.{{0,2000}}?\](?![^\s@])|[\[({{<])++"
 NODE_ID = FILE + UP_TO_SPACE
+# xdist's group, and the bracket that pytest 9.2 puts at the end of a name that holds one.
+_ADDED = re.compile(r"\]?(?:@[^@\]]*+\]?)?\Z")
 
 VERDICTS: dict[str, Status] = {
     "PASSED": "passed",
@@ -50,7 +52,7 @@ def case_of(node_id: str, status: Status) -> Case:
     """The case for a whole node id, which for a module that failed to load is only a path."""
     path, bracket, parameters = node_id.partition("[")
     owner, found, function = path.rpartition("::")
-    if found and function:
+    if found and (function or bracket):
         file, suite, classname, stem = _place(owner)
         name = function + bracket + parameters
         if stem and name.startswith("test"):  # a class whose name starts like a function's
@@ -64,13 +66,13 @@ def case_of(node_id: str, status: Status) -> Case:
 
 
 def heading_of(case: Case) -> str:
-    """How the heading above a trace names a test."""
-    name = case.name
-    if name.rfind("@") > name.rfind("]"):  # xdist's group
-        name = name.rpartition("@")[0]
-    if "]" in name.rpartition("::")[0] and not name.endswith("]"):  # a class with brackets
-        name = ".".join(name.rsplit("::", 1))
-    return f"{case.classname.removeprefix(case.suite)}.{name}".lstrip(".")
+    """The heading above a test's trace, as `plain` gives it."""
+    return plain(f"{case.classname.removeprefix(case.suite)}.{case.name}".lstrip("."))
+
+
+def plain(name: str) -> str:
+    """A name without what differs between the places where pytest prints it."""
+    return _ADDED.sub("", name).replace("::", ".")
 
 
 @lru_cache(maxsize=4096)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 
 from opboard.read.formats.logs.model import Log, Session, queues, with_bodies
 from opboard.read.formats.logs.pytest.ids import (
@@ -11,6 +12,7 @@ from opboard.read.formats.logs.pytest.ids import (
     VERDICTS,
     case_of,
     heading_of,
+    plain,
 )
 from opboard.read.formats.logs.pytest.progress import TEST_LINE
 from opboard.read.formats.logs.pytest.spans import SECTION
@@ -77,9 +79,9 @@ class _Reader:
         self.failures = [c for c in session.cases if c.status in FAILING and id(c) not in retried]
 
     @cached_property
-    def results(self) -> set[tuple[Key, Status]]:
-        """Those of the progress lines."""
-        return {(key_of(case), case.status) for case in self.session.cases}
+    def spellings(self) -> dict[tuple[Key, Status], str]:
+        """The name that the progress lines give each result."""
+        return {_result_of(case): case.name for case in self.session.cases}
 
     @cached_property
     def latest(self) -> dict[Key, Case]:
@@ -123,15 +125,14 @@ class _Reader:
 
         A name may hold what looks like its end, so a test that had such a result is preferred.
         """
-        case = case_of(node_id, status)
-        if not self.results or (key_of(case), status) in self.results:
-            return case, rest
-        line = node_id + rest.partition("\n")[0][:1000]
-        for end in _WORD_END.finditer(line, 0, 2000):
-            other = case_of(line[: end.start()], status)
-            if (key_of(other), status) in self.results:
-                return other, (node_id + rest)[end.start() :]
-        return case, rest
+        line = node_id + rest.partition("\n")[0]
+        ends = _WORD_END.finditer(line, 0, 2000) if self.spellings else ()
+        for end in chain([len(node_id)], (found.start() for found in ends)):
+            case = case_of(line[:end], status)
+            if name := self.spellings.get(_result_of(case)):
+                case.name = name
+                return case, (node_id + rest)[end:]
+        return case_of(node_id, status), rest
 
     def read_traces(self, text: str, *, among_tests: bool) -> None:
         waiting = queues(self.failures, heading_of)
@@ -146,7 +147,7 @@ class _Reader:
             elif crash := _CRASH.match(trace):
                 named = case_of(crash[1], status)
             titles = [heading_of(named)] if named else _without_subtest(title)
-            queue = next((q for each in titles if (q := waiting.get((each, status)))), None)
+            queue = next((q for each in titles if (q := waiting.get((plain(each), status)))), None)
             if queue:
                 _attach(queue.popleft(), trace)
             elif case := named or self._unlisted(titles, status, trace):
@@ -156,7 +157,7 @@ class _Reader:
         """The test for a trace that no line announced, if the heading is really pytest's."""
         if "\nE " not in "\n" + trace and not trace.startswith(("Traceback", "[XPASS", "Unexp")):
             return None
-        if known := next((self.by_heading[t] for t in titles if t in self.by_heading), None):
+        if known := next(filter(None, map(self.by_heading.get, map(plain, titles))), None):
             return Case(known.suite, known.classname, known.name, status, file=known.file)
         if not _TEST_NAME.fullmatch(title := titles[-1]):
             return None
@@ -178,7 +179,7 @@ class _Reader:
     def read_rerun_traces(self, text: str) -> None:
         waiting = queues(self.session.reruns, heading_of)
         for heading, body in with_bodies(_HEADING, text):
-            if queue := waiting.get((heading[1], "failed")):
+            if queue := waiting.get((plain(heading[1]), "failed")):
                 _attach(queue.popleft(), _trace(body))
 
     def read_durations(self, text: str) -> None:
@@ -190,6 +191,10 @@ class _Reader:
             case = self.latest.get(key) or self.by_heading.get(heading_of(Case(*key, "passed")))
             if case and case.seconds is None and key[0].endswith(case.suite):
                 case.seconds = duration
+
+
+def _result_of(case: Case) -> tuple[Key, Status]:
+    return (case.suite, case.classname, case.name.removesuffix("]")), case.status
 
 
 def _without_subtest(title: str) -> list[str]:
