@@ -1,21 +1,37 @@
 name: opboard
-description: Store a workflow's test reports and build the status site, or report on a pull request.
+description: Store a workflow's test reports and publish the status site, or report on a pull request.
 
 inputs:
   command:
-    description: "`publish` stores new runs and builds the site; `comment` reports on a pull request."
+    description: >-
+      `publish` stores new runs and builds the site. `build` only builds it. `deploy` sends the
+      folder `site` to Pages. `comment` reports on a pull request.
     default: publish
+  deploy:
+    description: >-
+      Where the built site goes. `pages` makes it the repository's Pages site, and `branch` one
+      folder of a branch. By default, nowhere.
+    default: ""
+  site:
+    description: The folder to build or deploy. By default, a temporary one.
+    default: ""
+  site-branch:
+    description: The branch for `deploy` to `branch`.
+    default: gh-pages
+  site-folder:
+    description: The folder in that branch.
+    default: status
   workflow:
     description: File name of the workflow that runs the tests. Needed to publish.
     default: ""
   run-id:
-    description: A run to fetch besides those that the history lacks.
+    description: A run to fetch besides the one that started this workflow and those that the history lacks.
     default: ""
   history:
     description: An s3:// URL. By default the history lives on `data-branch`.
     default: ""
   data-branch:
-    description: The branch that keeps the history.
+    description: The branch that keeps the history, and gets an empty commit for each Pages deployment.
     default: opboard-history
   bucket:
     description: An s3:// URL under which the test jobs leave their reports.
@@ -33,13 +49,16 @@ inputs:
     description: What pip installs. By default, the wheel or the source in this action's folder.
     default: ""
   token:
-    description: Reads the runs and writes the comment.
+    description: Reads the runs, writes the comment and deploys the site.
     default: ${{ github.token }}
 
 outputs:
   site:
     description: The folder of the built site.
-    value: ${{ runner.temp }}/opboard/site
+    value: ${{ inputs.site || format('{0}/opboard/site', runner.temp) }}
+  url:
+    description: The address of the deployed site.
+    value: ${{ steps.deploy.outputs.url }}
 
 runs:
   using: composite
@@ -65,6 +84,7 @@ runs:
         "$RUNNER_TEMP/opboard/venv/bin/pip" install --quiet -- "${INSTALL:-${own[0]}}"
 
     - name: Run opboard
+      if: ${{ inputs.command != 'deploy' }}
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
@@ -74,6 +94,7 @@ runs:
         RUN_ID: ${{ inputs.run-id }}
         CONFIG: ${{ inputs.config }}
         BUCKET: ${{ inputs.bucket }}
+        SITE: ${{ inputs.site || format('{0}/opboard/site', runner.temp) }}
         HISTORY: ${{ inputs.history || format('{0}/opboard/history', runner.temp) }}
         DATA_BRANCH: ${{ !inputs.history && inputs.data-branch || '' }}
         OPBOARD_ARTIFACTS: ${{ inputs.artifacts }}
@@ -83,9 +104,56 @@ runs:
         opboard="$RUNNER_TEMP/opboard/venv/bin/opboard"
         site=(--history "$HISTORY" ${CONFIG:+--config "$CONFIG"})
         runs=(--run "$RUN_ID" --bucket "$BUCKET" --data-branch "$DATA_BRANCH")
-        if [ "$COMMAND" = publish ]; then
-          "$opboard" sync github --workflow "$WORKFLOW" "${runs[@]}" "${site[@]}"
-          "$opboard" build --out "$RUNNER_TEMP/opboard/site" "${site[@]}"
-        else
-          "$opboard" "$COMMAND" "${runs[@]}" "${site[@]}"
+        if [ -n "$DATA_BRANCH" ]; then
+          "$opboard" history pull --history "$HISTORY" --data-branch "$DATA_BRANCH" --cache-artifact opboard-cache
         fi
+        case "$COMMAND" in
+          publish)
+            "$opboard" sync github --workflow "$WORKFLOW" "${runs[@]}" "${site[@]}"
+            "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
+          build) "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
+          *) "$opboard" "$COMMAND" "${runs[@]}" "${site[@]}" ;;
+        esac
+
+    # Not actions/cache, which other workflows can write to. A bucket keeps the cache itself.
+    - name: Keep the analysis cache
+      if: ${{ inputs.command == 'publish' && !inputs.history }}
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: opboard-cache
+        path: ${{ runner.temp }}/opboard/history/cache
+        if-no-files-found: ignore
+        overwrite: true
+        retention-days: 3
+
+    - id: bundle
+      if: ${{ inputs.deploy == 'pages' || inputs.command == 'deploy' }}
+      uses: actions/upload-pages-artifact@v5
+      with:
+        name: github-pages-${{ github.run_attempt }} # a re-run keeps the earlier attempt's
+        path: ${{ inputs.site || format('{0}/opboard/site', runner.temp) }}
+
+    # Not deploy-pages: it deploys under the workflow's commit, and Pages ignores a repeat of one.
+    - id: deploy
+      name: Deploy the site, and check that it is served
+      if: ${{ inputs.deploy || inputs.command == 'deploy' }}
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        TARGET: ${{ inputs.deploy || 'pages' }}
+        SITE: ${{ inputs.site || format('{0}/opboard/site', runner.temp) }}
+        BUNDLE: ${{ steps.bundle.outputs.artifact_id }}
+        DATA_BRANCH: ${{ inputs.data-branch }}
+        SITE_BRANCH: ${{ inputs.site-branch }}
+        SITE_FOLDER: ${{ inputs.site-folder }}
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        if [ "$TARGET" = pages ]; then
+          place=(--artifact-id "$BUNDLE" --data-branch "$DATA_BRANCH")
+        else
+          place=(--branch "$SITE_BRANCH" --folder "$SITE_FOLDER")
+        fi
+        url=$("$RUNNER_TEMP/opboard/venv/bin/opboard" deploy "$TARGET" "$SITE" "${place[@]}")
+        echo "url=$url" | tee -a "$GITHUB_OUTPUT"

@@ -59,6 +59,11 @@ jobs:
     permissions:
       actions: read
       contents: write # pushes the history to its branch
+      id-token: write
+      pages: write
+    environment:
+      name: github-pages
+      url: ${{ steps.opboard.outputs.url }}
     steps:
       - uses: actions/checkout@v7
       - id: opboard
@@ -67,26 +72,4 @@ jobs:
           workflow: nightly.yml
           run-id: ${{ github.run_id }}
           config: .github/site/opboard.yml
-      - uses: actions/upload-pages-artifact@v5
-        with:
-          name: github-pages-${{ github.run_attempt }}
-          path: ${{ steps.opboard.outputs.site }}
-    outputs:
-      # A re-run keeps the earlier attempt's bundle, and deploy-pages refuses two of one name.
-      bundle: github-pages-${{ github.run_attempt }}
-
-  opboard-deploy:
-    needs: opboard
-    if: ${{ !cancelled() && needs.opboard.result == 'success' }}
-    runs-on: ubuntu-latest
-    permissions:
-      id-token: write
-      pages: write
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
-    steps:
-      - id: deploy
-        uses: actions/deploy-pages@v5
-        with:
-          artifact_name: ${{ needs.opboard.outputs.bundle }}
+          deploy: pages

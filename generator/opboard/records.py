@@ -34,6 +34,7 @@ class RunInfo(Record, frozen=True, kw_only=True):
 
 
 SCHEDULED, BY_HAND = " (scheduled)", " (by hand)"
+DISABLED_TESTS = "rerun_disabled_tests"  # PyTorch's flag, and the start of such a series' name
 _TRIGGERS = {"schedule": SCHEDULED, "workflow_dispatch": BY_HAND, "web": BY_HAND}
 
 

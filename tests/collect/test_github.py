@@ -5,6 +5,7 @@ import pytest
 
 from opboard import api
 from opboard.errors import InputError, OutputError, ServiceError
+from opboard.history import History
 from opboard.settings import Settings
 from support.collecting import problems, results
 from support.services import TOKEN, Reply, junit, report, zipped
@@ -143,6 +144,86 @@ def test_a_failed_chore_is_a_loss_only_if_it_may_have_held_tests_up(
     run = site.read()
     assert run.complete is complete
     assert "mypy" in run.failed_jobs
+
+
+@pytest.mark.usefixtures("night")
+@pytest.mark.parametrize("conclusion", ["success", "failure", "neutral"])
+def test_a_reporters_check_is_no_job(github, site, conclusion):
+    github.add_check_run(1, "test (results)", conclusion)
+    run = site.read()
+    assert (run.complete, run.failed_jobs) == (True, {"test (cuda, 1)"})
+
+
+@pytest.mark.usefixtures("night")
+@pytest.mark.parametrize(("conclusion", "labels"), [("failure", ["gpu"]), ("cancelled", [])])
+def test_a_job_that_never_got_a_runner_is_lost(github, site, conclusion, labels):
+    github.add_job(1, "test (rocm, 1)", conclusion, runner_name=None, labels=labels)
+    assert not site.read().complete
+
+
+@pytest.mark.parametrize("uploads", [{}, {"notes": zipped({"notes.txt": "No tests here"})}])
+def test_runs_from_before_the_first_report_are_left_out_but_lost_nights_are_not(
+    github, site, uploads
+):
+    for run in range(1, 7):
+        github.add_run(run)
+        if run in {3, 6}:
+            shard(github, run, "cpu", 1, passed=["test_a"])
+        else:
+            github.add_job(run, "test (cpu, 1)", "success" if run % 2 else "failure", uploads)
+    assert site.sync() == ["6", "4", "3"]
+    assert (site.sync(), site.sync()) == (["5"], [])  # only run 3 shows that this job reports
+    assert [site.stored(run).complete for run in (3, 4, 5, 6)] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("job", "uploads", "expired", "complete"),
+    [
+        ("prepare", [], "venv", True),
+        ("test-environment", [], "venv-cuda", True),
+        ("build (cuda)", [], "kernels", True),
+        ("test (rocm, 1)", ["reports-rocm-1"], "core-dumps", True),
+        ("test (rocm, 1)", ["reports-rocm-1"], "junit-slow", False),
+        ("test (rocm, 1)", ["rocm-1"], "rocm-2", False),
+        ("test (rocm, 1)", [], "venv", False),
+        ("rocm", [], "output", False),
+    ],
+)
+@pytest.mark.usefixtures("night")
+def test_an_expired_artifact_matters_only_if_it_may_be_a_report(
+    github, site, job, uploads, expired, complete
+):
+    github.add_job(1, job, uploads=dict.fromkeys([*uploads, expired], report(["test_a"])))
+    github.artifact(1, expired)["expired"] = True
+    assert site.read().complete is complete
+
+
+def test_the_series_is_the_workflow_and_pytorchs_disabled_tests_have_their_own(github, site):
+    flags = {1: "", 2: ", rerun_disabled_tests", 3: ""}
+    for run, flag in flags.items():
+        github.add_run(run, event="push" if run == 3 else "schedule")
+        uploads = {"reports": report(["test_a", "test_b"][:run])}
+        github.add_job(run, f"linux / test (default, 1, 1, linux.2xlarge{flag})", uploads=uploads)
+    site.sync()
+    assert [site.stored(run).info.series for run in flags] == [
+        "Tests (scheduled)",
+        "rerun_disabled_tests of Tests (scheduled)",
+        "Tests",
+    ]
+    History(site.history).remove("3")
+    assert api.load_board(site.history, Settings()).latest.info.id == "1"
+
+
+@pytest.mark.parametrize("conclusion", ["success", "failure", "timed_out"])
+@pytest.mark.parametrize("uploads", [{}, {"test-reports": zipped({"timm.csv": "name,speedup"})}])
+def test_pytorchs_benchmarks_leave_no_report_and_are_no_loss(github, site, conclusion, uploads):
+    github.add_run(1)
+    reports = {"reports-inductor": report(["test_a"])}
+    github.add_job(1, "cuda / test (inductor, 1, 1, linux.g5)", uploads=reports)
+    github.add_job(1, "cuda / test (inductor_timm, 1, 2, linux.g5)", conclusion, uploads)
+    github.add_job(1, "rocm / test", "skipped")
+    run = site.read()
+    assert (run.complete, bool(run.failed_jobs)) == (True, conclusion != "success")
 
 
 @pytest.mark.usefixtures("night")

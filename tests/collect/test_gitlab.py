@@ -80,6 +80,39 @@ def test_child_pipelines_belong_to_the_run(gitlab, site):
     assert results(run)["cuda", "test_a"] == "failed"
 
 
+@pytest.mark.parametrize(
+    ("reason", "complete"),
+    [
+        ("script_failure", True),
+        ("job_execution_timeout", False),
+        ("job_execution_server_timeout", False),
+        ("server_timeout_running", False),
+        ("server_timeout_canceling", False),
+        ("stuck_or_timeout_failure", False),
+        ("no_updates_running", False),
+        ("runner_interrupted", False),
+    ],
+)
+def test_a_job_that_was_stopped_may_lack_tests(gitlab, site, reason, complete):
+    gitlab.add_job(1, "test: [cuda]", "failed", report(failed=["test_a"]), failure_reason=reason)
+    assert site.read().complete is complete
+
+
+def test_a_child_pipeline_that_still_runs_is_added_later(gitlab, site):
+    child = gitlab.add_pipeline(2, source="parent_pipeline", status="running")
+    gitlab.bridges[1] = [
+        {"id": 9, "name": "gpu", "status": "success", "downstream_pipeline": child}
+    ]
+    running = gitlab.add_job(2, "test: [cuda]", "running")
+    gitlab.add_job(1, "website", "created", stage=".post")
+    site.sync()
+    assert problems(site.stored(1)) == ["The job gpu / test: [cuda] is unfinished."]
+    gitlab.jobs[2].remove(running)
+    gitlab.add_job(2, "test: [cuda]", archive=report(["test_a"]))
+    site.sync()
+    assert (site.stored(1).complete, site.stored(1).info.series) == (True, "pipeline (scheduled)")
+
+
 @pytest.mark.parametrize("status", ["success", "failed"])
 def test_a_pipeline_without_tests_is_no_night(gitlab, site, status):
     gitlab.add_pipeline(2, status=status)

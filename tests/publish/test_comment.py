@@ -132,3 +132,65 @@ def test_a_read_only_token_is_expected_only_of_a_fork(
     (tmp_path / "junit.xml").write_bytes(junit(failed=["test_add"]))
     comment({"pull_request": github.pulls[7]}, "junit.xml", status=status)
     assert "test_add" in (tmp_path / "summary.md").read_text()
+
+
+@pytest.mark.parametrize("jobs", [{}, {"test (cuda)": "skipped"}, {"lint": "success"}])
+@pytest.mark.parametrize("conclusion", ["cancelled", "success"])
+def test_a_run_in_which_no_test_job_began_is_no_error_and_no_pass(
+    github, comment, jobs, conclusion
+):
+    run = github.add_run(1, event="pull_request", conclusion=conclusion)
+    for name, ending in jobs.items():
+        github.add_job(1, name, ending)
+    github.add_pull(7, run)
+    comment({"workflow_run": run})
+    assert not any("No new failures" in one["body"] for one in github.comments[7])
+
+
+@pytest.mark.parametrize("names_its_commit", [True, False])
+def test_a_pull_request_target_run_has_the_bases_commit(github, comment, names_its_commit):
+    events = [propose(github, run, report(failed=[f"test_{run}"])) for run in (1, 2)]
+    for run in github.runs.values():
+        head = {"id": run["head_sha"]} if names_its_commit else None
+        run.update(event="pull_request_target", head_sha="b" * 40, head_commit=head)
+    assert "no comment" in comment(events[0])
+    comment(events[1])
+    (ours,) = github.comments[7]
+    assert "test_2" in ours["body"]
+    assert "bbbbbbb" not in ours["body"]
+
+
+@pytest.mark.parametrize(
+    "ref", ["refs/merge-requests/{}/merge", "refs/merge-requests/{}/head", "fix"]
+)
+def test_one_note_on_a_merge_request_is_kept_up_to_date(gitlab, tmp_path, monkeypatch, ref):
+    def comment_on(pipeline):
+        env = gitlab.env | {"CI_PIPELINE_ID": str(pipeline)}
+        result = CliRunner().invoke(main, ["comment"], env=env, catch_exceptions=False)
+        assert (result.exit_code, result.stdout) == (0, ""), result.output
+
+    monkeypatch.chdir(tmp_path)
+    gitlab.add_merge_request(7, gitlab.add_pipeline(1), ref)
+    gitlab.add_note(7, f"{MARKER} planted", author=2)
+    gitlab.add_job(1, "test", "failed", report(failed=["test_add"], message="No\n/close"))
+    comment_on(1)
+    assert "test_add" in gitlab.notes[7][1]["body"]
+    assert gitlab.merge_requests[7]["state"] == "opened"
+
+    gitlab.add_merge_request(7, gitlab.add_pipeline(2, status="running"), ref)
+    gitlab.add_job(2, "test", archive=report(["test_add"]))
+    comment_on(2)
+    comment_on(1)  # too late
+    planted, ours = gitlab.notes[7]
+    assert planted["body"] == f"{MARKER} planted"
+    assert "No new failures" in ours["body"]
+
+
+def test_the_base_is_of_the_series_that_the_pull_request_runs(github, comment, tmp_path):
+    for run, event in [(1, "schedule"), (2, "push"), (3, "schedule")]:
+        github.add_run(run, event=event)
+        slow = [f"test_slow_{number}" for number in range(30 if event == "schedule" else 0)]
+        github.add_job(run, "test (cuda)", uploads={"reports-cuda": report(["test_a", *slow])})
+    Site(tmp_path, github).sync()
+    comment(propose(github, 4, report(["test_a"]), conclusion="success"))
+    assert "No new failures" in github.comments[7][0]["body"]

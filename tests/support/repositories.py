@@ -1,6 +1,8 @@
 """Git repositories with a bare remote."""
 
 import subprocess
+import tempfile
+from pathlib import Path
 
 
 def git(folder, *arguments):
@@ -30,3 +32,22 @@ def check_out(remote, folder):
 
 def files_on(remote, branch):
     return git(remote, "ls-tree", "-r", "--name-only", branch).splitlines()
+
+
+def archive_of(remote, tree):
+    """The files of a commit or tree, as a tar."""
+    return subprocess.check_output(["git", "archive", tree], cwd=remote)
+
+
+def push_files(remote, branch, files):
+    """Add a commit to a branch, as someone else would."""
+    with tempfile.TemporaryDirectory() as folder:
+        git(folder, "init", f"--initial-branch={branch}")
+        if git(remote, "branch", "--list", branch):
+            git(folder, "pull", remote, branch)
+        for name, text in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(text)
+        git(folder, "add", "--all")
+        git(folder, "commit", "-m", f"Change {', '.join(files)}")
+        git(folder, "push", remote, branch)

@@ -26,8 +26,8 @@ def junit(passed=(), failed=(), message="AssertionError: Tensor-likes are not cl
         return f'<testcase classname="test_ops.TestOps" name={quoteattr(name)}>{inside}</testcase>'
 
     cases = [
-        *map(case, passed),
         *(case(n, f"<failure message={quoteattr(message)}/>") for n in failed),
+        *map(case, passed),
     ]
     return f'<testsuite name="pytest" tests="{len(cases)}">{"".join(cases)}</testsuite>'.encode()
 
@@ -80,7 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data[: len(data) // 2] if reply.cut else data)
         self.close_connection = reply.cut
 
-    do_GET = do_POST = do_PATCH = answer  # noqa: N815 - the base class's names
+    do_GET = do_POST = do_PATCH = do_PUT = answer  # noqa: N815 - the base class's names
 
     def log_message(self, *_):
         pass
@@ -128,13 +128,15 @@ class _Service:
     def __init__(self, latency=0.0):
         self.api, self.storage = Server(self._route, latency), Server(self._serve_file, latency)
         self.runs, self.jobs, self.files = {}, {}, {}
+        self.servers = [self.api, self.storage]
+        self.more_routes = {}  # by "METHOD path" pattern, functions of the request
         self._ids = count(7_000_001)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        for server in (self.api, self.storage):
+        for server in self.servers:
             server.shutdown()
             server.server_close()
 
@@ -149,7 +151,8 @@ class _Service:
         return Reply(302, headers={"location": f"{self.storage.url}/{name}?signature=secret"})
 
     def _dispatch(self, request, routes):
-        for pattern, answer in routes.items():
+        more = {pattern: partial(answer, request) for pattern, answer in self.more_routes.items()}
+        for pattern, answer in (routes | more).items():
             if match := re.fullmatch(pattern, f"{request.method} {request.path}"):
                 try:
                     return answer(*map(int, match.groups()))
@@ -175,6 +178,7 @@ class FakeGitHub(_Service):
         self.url = f"{self.api.url}/api/v3"
         self.artifacts, self.pulls, self.comments = {}, {}, {}
         self.remaining = 1000
+        self.unindexed, self.unlisted = set(), set()  # runs that filtered lists, or all, lack
         self.left_out = set()  # optional fields of a job
         self.env = {
             "GITHUB_API_URL": self.url,
@@ -186,6 +190,9 @@ class FakeGitHub(_Service):
     def add_run(self, run_id, **fields):
         self.runs[run_id] = {
             "id": run_id,
+            "name": f"Run {run_id}",
+            "workflow_id": 5,
+            "path": ".github/workflows/tests.yml",
             "run_attempt": 1,
             "head_sha": hashlib.sha1(str(run_id).encode()).hexdigest(),
             "head_branch": "main",
@@ -213,6 +220,7 @@ class FakeGitHub(_Service):
             "started_at": start.isoformat(),
             "completed_at": conclusion and (start + timedelta(minutes=10)).isoformat(),
             "runner_name": "runner",
+            "labels": ["ubuntu-latest"],
             "steps": [],
         } | fields
         if conclusion in {"failure", "timed_out"}:
@@ -229,6 +237,12 @@ class FakeGitHub(_Service):
         self.files[f"log-{job['id']}"] = stamped.encode("utf-8-sig")
         return job
 
+    def add_check_run(self, run_id, name, conclusion):
+        """What a reporter action creates. It is listed as a job, but does not fail the run."""
+        job = self.add_job(run_id, name, runner_name=None, labels=[])
+        job["conclusion"] = conclusion
+        del self.files[f"log-{job['id']}"]
+
     def add_artifact(self, run_id, name, data, created):
         artifact = {
             "id": next(self._ids),
@@ -237,6 +251,7 @@ class FakeGitHub(_Service):
             "expired": False,
             "created_at": created.isoformat(),
             "digest": f"sha256:{hashlib.sha256(data).hexdigest()}",
+            "workflow_run": {"id": run_id},
         }
         self.artifacts[run_id].append(artifact)
         self.files[f"artifact-{artifact['id']}"] = data
@@ -282,6 +297,8 @@ class FakeGitHub(_Service):
             "GET /api/v3/user": lambda: Reply(403, {"message": "Resource not accessible"}),
             f"GET {repo}": lambda: Reply(body={"full_name": "acme/ops", "default_branch": "main"}),
             f"GET {repo}/actions/workflows/tests.yml/runs": lambda: self._list_runs(request),
+            f"GET {repo}/actions/workflows/5": lambda: Reply(body={"name": "Tests"}),
+            f"GET {repo}/actions/artifacts": lambda: self._list_artifacts(request),
             rf"GET {repo}/actions/runs/(\d+)": lambda run: Reply(body=self.runs[run]),
             rf"GET {repo}/actions/runs/(\d+)/jobs": partial(self._list_jobs, request),
             rf"GET {repo}/actions/runs/(\d+)/attempts/(\d+)/jobs": partial(
@@ -303,11 +320,21 @@ class FakeGitHub(_Service):
         reply.headers["x-ratelimit-remaining"] = max(self.remaining, 0)
         return reply
 
+    def _list_artifacts(self, request):
+        every = [artifact for run in self.artifacts.values() for artifact in run]
+        named = [one for one in reversed(every) if one["name"] == request.query["name"]]
+        return self._page(request, named, "artifacts")
+
     def _list_runs(self, request):
+        is_filtered = request.query.keys() - {"page", "per_page"}
+        absent = self.unlisted | (self.unindexed if is_filtered else set())
         runs = [
             run
             for run in reversed(self.runs.values())
-            if request.query.get("branch") in {None, run["head_branch"]}
+            if run["path"].endswith("/tests.yml")
+            and run["id"] not in absent
+            and request.query.get("event") in {None, run["event"]}
+            and request.query.get("branch") in {None, run["head_branch"]}
             and request.query.get("status") in {None, run["status"], run["conclusion"]}
         ]
         return self._page(request, runs, "workflow_runs")
@@ -360,7 +387,7 @@ class FakeGitLab(_Service):
     def __init__(self):
         super().__init__()
         self.url = f"{self.api.url}/api/v4"
-        self.bridges = {}
+        self.bridges, self.merge_requests, self.notes = {}, {}, {}
         self.env = {
             "CI_API_V4_URL": self.url,
             "CI_PROJECT_ID": "42",
@@ -394,11 +421,38 @@ class FakeGitLab(_Service):
         self.jobs[pipeline].insert(0, job | fields)
         return self.jobs[pipeline][0]
 
+    def add_merge_request(self, number, pipeline, ref="refs/merge-requests/{}/merge"):
+        """A merge request whose latest pipeline is the given one."""
+        pipeline["ref"] = ref.format(number)
+        is_merged_result = ref.endswith("/merge")
+        self.merge_requests[number] = {
+            "iid": number,
+            "state": "opened",
+            "sha": "a" * 40 if is_merged_result else pipeline["sha"],
+            "source_branch": "fix",
+            "source_project_id": 42,
+            "target_branch": "main",
+            "diff_refs": {"start_sha": "0" * 40},
+            "head_pipeline": pipeline,
+        }
+        self.notes.setdefault(number, [])
+
+    def add_note(self, number, body, author=1):
+        self.notes[number].append({"id": next(self._ids), "body": body, "author": {"id": author}})
+        return self.notes[number][-1]
+
     def _route(self, request):
         if request.headers.get("private-token") != TOKEN:
             return Reply(401, {"message": "401 Unauthorized"})
-        root = "GET /api/v4/projects/(?:42|acme%2Fops)"
+        project = "/api/v4/projects/(?:42|acme%2Fops)"
+        root, notes = f"GET {project}", rf"{project}/merge_requests/(\d+)/notes"
         routes = {
+            "GET /api/v4/user": lambda: Reply(body={"id": 1, "username": "project_42_bot"}),
+            f"{root}/merge_requests": lambda: self._list_merge_requests(request),
+            rf"{root}/merge_requests/(\d+)": lambda number: Reply(body=self.merge_requests[number]),
+            f"GET {notes}": lambda number: self._page(request, self.notes[number], default=20),
+            f"POST {notes}": partial(self._write, request),
+            rf"PUT {notes}/(\d+)": partial(self._write, request),
             root: lambda: Reply(body={"id": 42, "default_branch": "main"}),
             f"{root}/pipelines": lambda: self._list_pipelines(request),
             rf"{root}/pipelines/(\d+)": lambda number: Reply(body=self.runs[number]),
@@ -408,6 +462,24 @@ class FakeGitLab(_Service):
             rf"{root}/jobs/(\d+)/trace": lambda job: Reply(body=self.files[f"log-{job}"]),
         }
         return self._dispatch(request, routes)
+
+    def _list_merge_requests(self, request):
+        found = [
+            {key: value for key, value in one.items() if key not in {"head_pipeline", "diff_refs"}}
+            for one in self.merge_requests.values()
+            if all(request.query.get(key) in {None, one[key]} for key in ("state", "source_branch"))
+        ]
+        return self._page(request, found, default=20)
+
+    def _write(self, request, number, note_id=None):
+        body = json.loads(request.body)["body"].strip()
+        if re.search("(?m)^/close", body):
+            self.merge_requests[number]["state"] = "closed"
+        if not note_id:
+            return Reply(201, self.add_note(number, body))
+        note = {note["id"]: note for note in self.notes[number]}[note_id]
+        note["body"] = body
+        return Reply(body=note)
 
     def _list_pipelines(self, request):
         runs = [

@@ -1,6 +1,7 @@
 """`opboard init`."""
 
 from pathlib import Path
+from textwrap import fill
 
 import click
 
@@ -31,16 +32,34 @@ from opboard.cli.output import say
     default="",
     help="What pip installs in CI.  [default: a wheel of this copy, which you commit]",
 )
-def init(ci: str, workflow: str, bucket: str, requirement: str) -> None:
+@click.option(
+    "--publish",
+    type=click.Choice(["pages", "branch", "artifact"], case_sensitive=False),
+    help="As the whole Pages site, as a folder of the branch gh-pages, or only as an artifact.  "
+    "[default: pages, unless that could replace a site]",
+)
+@click.option(
+    "--folder",
+    metavar="PATH",
+    default="status",
+    show_default=True,
+    help="Where the pages go inside another site.",
+)
+def init(publish: str | None, **given: str) -> None:
     """Set up this repository to publish a status site. Nothing is overwritten."""
-    from opboard.scaffold.setup import set_up
+    from opboard.scaffold.setup import Options, set_up
 
-    setup = set_up(Path.cwd(), ci, workflow=workflow, bucket=bucket, requirement=requirement)
+    setup = set_up(Path.cwd(), Options(publish=publish or "", **given))
+    if setup.docs:
+        fate = "replaces it on Pages, as asked" if setup.publish == "pages" else "keeps it"
+        say(f"This repository has a site, going by {setup.docs.evidence}. The workflow {fate}.\n")
     say(f"In {setup.root}:")
     for name in setup.written:
         say(f"  wrote {name}")
     for name in setup.kept:
         say(f"  kept  {name}, which was there already")
+    if any("opboard" in name and "/" in name for name in setup.kept):
+        say("To upgrade opboard's own CI files, delete them all and run this again.")
     say("\nWhat is left to do:")
     for number, step in enumerate(setup.steps, 1):
-        say(click.wrap_text(step, 100, initial_indent=f"  {number}. ", subsequent_indent="     "))
+        say(fill(f"  {number}. {step}", 100, subsequent_indent="     ", break_on_hyphens=False))

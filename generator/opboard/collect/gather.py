@@ -91,12 +91,7 @@ class Gathering:
         for upload in wanted:
             upload.file = files[upload.artifact]
             upload.has_results = isinstance(upload.file, Path) and holds_results(upload.file)
-        self.uploads = [
-            upload
-            for upload in self.uploads
-            if upload.artifact.listed or upload.file != EXPIRED
-            if upload.has_results or not naming.is_benchmark(upload.origin)
-        ]
+        self.uploads = [one for one in self.uploads if one.artifact.listed or one.file != EXPIRED]
 
     def pair_with_jobs(self, downloads: Downloads, choice: Choice) -> None:
         """Settle which job made each upload, and drop the uploads that do not matter."""
@@ -108,6 +103,7 @@ class Gathering:
             upload
             for upload in self.uploads
             if not upload.job or choice.counts(upload.job)
+            if upload.has_results or not naming.is_benchmark(upload.origin)
             if choice.artifacts or not self._is_harmless_loss(upload)
         ]
 

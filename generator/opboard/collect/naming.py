@@ -15,7 +15,7 @@ from opboard.names import (
     shard_in,
     stem,
 )
-from opboard.records import Origin, RunInfo
+from opboard.records import DISABLED_TESTS, Origin, RunInfo
 
 REPORT_WORDS = {"report", "reports", "result", "results", "junit", "xunit", "ctrf", "xml"}
 TEST_WORDS = {"test", "tests", "pytest"}
@@ -34,7 +34,6 @@ _SETUP_WORDS = {"build", "compile", "setup", "prepare", "install"}
 
 # PyTorch's configurations that time models, and write CSV in place of XML.
 _BENCHMARK = re.compile(r"huggingface|timm|torchbench|benchmark|cachebench|(?<![a-z])perf(?![a-z])")
-_RERUN_DISABLED = "rerun_disabled_tests"
 _WORD = re.compile(r"[^\W_]+")
 _MATRIX = re.compile(r" ?[(\[]")
 _VALUE = re.compile(r"[^\s,:/()\[\]]+")  # of a matrix, in a job's name
@@ -89,8 +88,8 @@ def is_benchmark(origin: Origin) -> bool:
 def series(run: RunInfo, jobs: Iterable[CiJob]) -> str:
     """The run's series. PyTorch's runs of its disabled tests are one of their own."""
     known = filter(None, (pytorch_job(job.name) for job in jobs))
-    if any(_RERUN_DISABLED in job.flags for job in known):
-        return f"{_RERUN_DISABLED} of {run.series}".removesuffix(" of ")
+    if any(DISABLED_TESTS in job.flags for job in known):
+        return f"{DISABLED_TESTS} of {run.series}".removesuffix(" of ")
     return run.series
 
 

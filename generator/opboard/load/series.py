@@ -12,7 +12,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from opboard.history import StoredRun
-from opboard.records import BY_HAND, SCHEDULED
+from opboard.records import BY_HAND, DISABLED_TESTS, SCHEDULED
 from opboard.settings import Settings
 
 USUAL_BRANCHES = ("main", "master", "trunk")
@@ -37,6 +37,10 @@ class Series:
     @property
     def is_scheduled(self) -> bool:
         return self.name.endswith(SCHEDULED)
+
+    @property
+    def is_of_disabled_tests(self) -> bool:
+        return self.name.startswith(DISABLED_TESTS)
 
     @property
     def pause(self) -> timedelta:
@@ -106,6 +110,7 @@ def home_of(name: str, names: set[str]) -> str:
 
 def leading(sizes: Sequence[tuple[Series, int]]) -> Series:
     """The series that the site opens with, given how many tests each has had in one run."""
+    sizes = [pair for pair in sizes if not pair[0].is_of_disabled_tests] or sizes
     most = max(size for _, size in sizes)
     fullest = [(series, size) for series, size in sizes if size >= AS_FULL * most]
     newest = max(series.runs[-1].time for series, _ in fullest)
@@ -125,6 +130,8 @@ def _may_continue(old: Series, new: Series, *, is_unnamed_by_age: bool) -> bool:
     """Whether `new` began after the last run of `old`, and runs in its place."""
     last = old.runs[-1].time
     if new.runs[0].time < last or new.runs[0] is old.runs[0]:
+        return False
+    if old.is_of_disabled_tests != new.is_of_disabled_tests:
         return False
     is_due = new.runs[-1].time - last >= DUE_SHARE * old.pause
     if new.name.endswith(BY_HAND):

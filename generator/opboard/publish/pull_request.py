@@ -16,6 +16,7 @@ from opboard.collect.choice import Choice
 from opboard.collect.model import EmptyRunError, Forge, PullRequest, RefusedError
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
+from opboard.load.followed import Followed
 from opboard.load.gate import load_decision
 from opboard.load.runs import find_runs
 from opboard.progress import Progress
@@ -57,7 +58,7 @@ class Reporter:
                 self.note(f"Run {run_id} ended before any job began, so no comment.")
                 return []
             # One branch can be proposed to several bases.
-            bases = [base or self._base_of(pull) for pull in pulls] or [base]
+            bases = [base or self._base_of(pull, inputs) for pull in pulls] or [base]
             decisions, reports = zip(*(self._judge(inputs, name) for name in bases), strict=True)
         _add_to_summary(reports[0])
         for pull, report in zip(pulls, reports, strict=False):
@@ -77,16 +78,23 @@ class Reporter:
         )
         return list(map(str, runs))
 
-    def _base_of(self, pull: PullRequest) -> str:
-        """The id of the stored run to compare with: the base commit's, else its branch's latest."""
-        stored = [
-            run.info
-            for run in History(self.history_location).runs()
-            if any(part.facts.sources for part in run.parts)
-        ]
+    def _base_of(self, pull: PullRequest, inputs: Sequence[str]) -> str:
+        """The id of the stored run to compare with: the base commit's, else its branch's latest.
+
+        It is of the series that the pull request's run is most like.
+        """
+        followed = Followed(History(self.history_location), self.settings)
         runs = [
-            run for run in stored if run.branch in {pull.base_branch, ""} and not run.pull_request
+            run.info
+            for run in followed.stored
+            if run.sources
+            and run.info.branch in {pull.base_branch, ""}
+            and not run.info.pull_request
         ]
+        if len(followed.series) > 1:
+            (head,) = find_runs([inputs], self.history_location, self.settings)
+            series = followed.fitting(head, head.info)
+            runs = [run for run in runs if series and series.has(run.id)] or runs
         runs = [run for run in runs if run.commit and run.commit == pull.base_commit] or runs
         return runs[-1].id if runs else ""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from opboard.errors import OutputError, SettingsError
 from opboard.publish.git import Branch, GitError
@@ -61,11 +61,15 @@ class SiteFolder:
         return parent if subject.startswith(_SUBJECT) else tip
 
     def _check_is_ours(self, tip: str) -> None:
-        def has(path: str) -> bool:
-            return bool(tip and self.branch.git("ls-tree", tip, "--", path))
+        """Refuse a folder that holds others' files, or that lies below a file of theirs."""
 
-        if has(self.folder) and not has(f"{self.folder}/{OUTPUT_LIST}"):
+        def entry(path: str) -> str:
+            return tip and self.branch.git("ls-tree", tip, "--", path)
+
+        above = map(str, PurePosixPath(self.folder).parents[:-1])
+        is_blocked = any(" blob " in entry(path) for path in above)
+        if is_blocked or (entry(self.folder) and not entry(f"{self.folder}/{OUTPUT_LIST}")):
             raise OutputError(
-                f"The branch {self.branch.name} has a {self.folder} that opboard did not put "
-                "there. Name another folder."
+                f"The branch {self.branch.name} has files at {self.folder} that opboard did not "
+                "put there. Name another folder."
             )

@@ -1,21 +1,29 @@
 """Write the files of a new site, and say what is left to do."""
 
 import json
+import os
 import re
+import shutil
+import subprocess
+import sys
+import tempfile
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.metadata import distribution
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 import jinja2
 
+import opboard
 from opboard.errors import OutputError, SettingsError
-from opboard.scaffold import install, repository
-from opboard.scaffold.repository import WORKFLOWS, Workflow
+from opboard.publish.site_folder import checked_folder
+from opboard.scaffold import pipeline, repository
+from opboard.scaffold.docs_site import DocsSite, find_docs_site
+from opboard.scaffold.workflows import WORKFLOWS, find_test_workflow
+from opboard.settings import load_config
 
 _FILES = Path(__file__).parent / "files"
-_HOMES = {"github": ".github/actions/opboard", "gitlab": ".gitlab/opboard"}
-_PUBLIC = "can read the site: test names, failure messages and traces included"
+_HOMES = {"github": ".github/actions/opboard", "gitlab": pipeline.OWN_FOLDER}
 
 # The usual braces belong to GitHub's expressions.
 _TEMPLATES = jinja2.Environment(  # noqa: S701 - the output is YAML, and values pass through `json`
@@ -31,135 +39,128 @@ _TEMPLATES = jinja2.Environment(  # noqa: S701 - the output is YAML, and values 
 _TEMPLATES.filters["json"] = partial(json.dumps, ensure_ascii=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What `opboard init` was given. An empty value leaves the choice to it."""
+
+    ci: str = "github"
+    workflow: str = ""
+    bucket: str = ""
+    requirement: str = ""
+    publish: str = ""
+    folder: str = "status"
+
+    def __post_init__(self) -> None:
+        checked_folder(self.folder)
+        if self.bucket and not re.fullmatch(r"s3://[\w.-]+(/[^\s$]*)?", self.bucket):
+            raise SettingsError(
+                "--history takes s3://BUCKET/PREFIX. Leave it out to use a data branch."
+            )
+        if re.search(r"https?://[^/\s]*@", self.requirement):
+            raise SettingsError(
+                "--install holds credentials, which would be committed. Leave them out."
+            )
+        if (self.ci, self.publish) == ("gitlab", "branch"):
+            raise SettingsError("GitLab Pages serves no branch. Use --publish artifact or pages.")
+
+
 @dataclass
 class Setup:
     root: Path
+    docs: DocsSite | None
+    publish: str
+    steps: list[str]  # what is left for the user to do
     written: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
-    steps: list[str] = field(default_factory=list)
 
 
-def render(template: str, /, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(values)
-
-
-def set_up(folder: Path, ci: str, *, workflow: str, bucket: str, requirement: str) -> Setup:
-    _check(bucket, requirement)
-    setup = Setup(repository.top_of(folder.resolve()))
-    web = repository.web_address(setup.root)
-    title = f"{web.rpartition('/')[2] or setup.root.name} test status"
-    web += "/-" if web and ci == "gitlab" else ""
-    tests = repository.test_workflow(setup.root, workflow) if ci == "github" else None
-    files: dict[str, str | bytes] = {
-        "opboard.yml": render("opboard.yml", title=title, web=web),
-        "mkdocs.yml": render("mkdocs.yml", title=title),
-        "content/about.md": render("about.md"),
+def set_up(folder: Path, options: Options) -> Setup:
+    root, home = repository.top_of(folder.resolve()), _HOMES[options.ci]
+    gitlab = pipeline.read_pipeline(root) if options.ci == "gitlab" else None
+    tests = None if gitlab else find_test_workflow(root, options.workflow)
+    docs = find_docs_site(root, gitlab)
+    publish = options.publish or (docs.publish if docs else "pages")
+    web = repository.web_address(root)
+    content = _content_folder(root)
+    wheel = f"{home}/opboard-{version('opboard')}-py3-none-any.whl"
+    values: dict[str, object] = {
+        "title": f"{web.rpartition('/')[2] or root.name} test status",
+        "web": f"{web}/-" if web and gitlab else web,
+        "content": content,
+        "workflow": tests,
+        "pipeline": gitlab,
+        "docs": docs,
+        "publish": publish,
+        "folder": checked_folder(options.folder),
+        "bucket": options.bucket,
+        "wheel": wheel,
+        # GitHub's action finds the wheel beside it.
+        "install": options.requirement or (f"./{wheel}" if gitlab else ""),
     }
-    if not requirement:
-        installed = distribution("opboard")
-        wheel = f"{_HOMES[ci]}/{install.wheel_name(installed)}"
-        files |= {wheel: install.wheel(installed), f"{_HOMES[ci]}/.gitignore": "!*.whl\n"}
-        requirement = "" if tests else f"./{wheel}"  # the action finds the wheel beside it
-
-    if (setup.root / "content").exists() and not (setup.root / "opboard.yml").exists():
-        setup.steps.append(
-            "content/ was here already, and all of it will be published. "
-            "To use another folder, set `content:` in opboard.yml."
-        )
+    templates = {"opboard.yml": "opboard.yml", f"{content}/about.md": "about.md"}
+    templates |= {} if docs else {"mkdocs.yml": "mkdocs.yml"}
     if tests:
-        files |= _github_files(tests, install=requirement, bucket=bucket)
-        setup.steps += _github_steps(tests, bucket, has_remote=bool(web))
+        templates[f"{home}/action.yml"] = "action.yml"
+        templates |= {
+            f"{WORKFLOWS}/opboard-{n}.yml": f"github-{n}.yml" for n in ("site", "comment")
+        }
+        templates |= {} if tests.exists else {f"{WORKFLOWS}/{tests.file}": "github-tests.yml"}
     else:
-        has_tests = (setup.root / ".gitlab-ci.yml").exists()
-        site = render("gitlab-site.yml", install=requirement, bucket=bucket)
-        files |= {f"{_HOMES[ci]}/site.yml": site, ".gitlab-ci.yml": render("gitlab-tests.yml")}
-        setup.steps += _gitlab_steps(bucket, has_tests=has_tests)
-    for name, content in files.items():
-        (setup.written if _create(setup.root / name, content) else setup.kept).append(name)
+        templates |= {f"{home}/site.yml": "gitlab-site.yml", pipeline.FILE: "gitlab-tests.yml"}
+    files = {name: _render(template, values).encode() for name, template in templates.items()}
+    _check_action(root, files)
+    if not options.requirement:
+        files |= {wheel: _pack_wheel(), f"{home}/.gitignore": b"!*.whl\n"}
+
+    steps = _render(f"{options.ci}-steps.txt", values).split("\n\n")
+    setup = Setup(root, docs, publish, [" ".join(step.split()) for step in steps if step.strip()])
+    for name, data in files.items():
+        (setup.written if _create(root / name, data) else setup.kept).append(name)
     return setup
 
 
-def _check(bucket: str, requirement: str) -> None:
-    if bucket and not re.fullmatch(r"s3://[\w.-]+(/[^\s$]*)?", bucket):
-        raise SettingsError(
-            "--history takes s3://BUCKET/PREFIX. Leave it out to use a data branch."
-        )
-    if re.search(r"https?://[^/\s]*@", requirement):
-        raise SettingsError(
-            "--install holds credentials, which would be committed. Leave them out."
-        )
+def _content_folder(root: Path) -> str:
+    """Where hand-written pages go. All of it is published, so never a folder of the project's."""
+    if (root / "opboard.yml").exists():
+        return os.path.relpath(load_config(root / "opboard.yml").content, root)
+    return "opboard-content" if (root / "content").exists() else "content"
 
 
-def _github_files(tests: Workflow, **values: object) -> dict[str, str]:
-    fill = partial(render, workflow=tests, **values)
-    files = {
-        f"{_HOMES['github']}/action.yml": (_FILES / "action.yml").read_text("utf-8"),
-        f"{WORKFLOWS}/opboard-site.yml": fill("github-site.yml"),
-        f"{WORKFLOWS}/opboard-comment.yml": fill("github-comment.yml"),
-    }
-    return (
-        files if tests.exists else files | {f"{WORKFLOWS}/{tests.file}": fill("github-tests.yml")}
-    )
+def _check_action(root: Path, files: dict[str, bytes]) -> None:
+    """Refuse to write a workflow for another version's action, which would ignore its inputs."""
+    action, workflow = f"{_HOMES['github']}/action.yml", f"{WORKFLOWS}/opboard-site.yml"
+    is_due = workflow in files and not (root / workflow).exists() and (root / action).exists()
+    if is_due and (root / action).read_text("utf-8") != files[action].decode():
+        raise SettingsError(f"{action} is not this version's. Delete its folder first.")
 
 
-def _github_steps(tests: Workflow, bucket: str, *, has_remote: bool) -> list[str]:
-    path = f"{WORKFLOWS}/{tests.file}"
-    if not tests.exists:
-        first = f"Edit {path} so that it installs and tests your project."
-    elif not tests.uploads_reports:
-        first = (
-            f"Make each test job in {path} write JUnit XML (pytest --junitxml=reports/junit.xml) "
-            "and upload it with actions/upload-artifact, under `if: always()`."
-        )
-    else:
-        first = f"The site follows {path}. Check that it uploads its reports under `if: always()`."
-    steps = [
-        first,
-        "" if has_remote else "Create the repository on GitHub, and add it as the remote `origin`.",
-        (
-            "In Settings > Pages, set the source to GitHub Actions. This replaces any site that is "
-            f"there. Pages may be public even if the repository is private, "
-            f"and then anyone {_PUBLIC}."
-        ),
-        bucket
-        and "In Settings > Secrets and variables > Actions, add the secrets AWS_ACCESS_KEY_ID and "
-        "AWS_SECRET_ACCESS_KEY, and the variable AWS_REGION.",
-        "Commit these files to the default branch and push.",
-        f"Wait for the next run of “{tests.name}”, or start it in the Actions tab.",
-    ]
-    return list(filter(None, steps))
+def _render(template: str, values: dict[str, object]) -> str:
+    return _TEMPLATES.get_template(template).render(values)
 
 
-def _gitlab_steps(bucket: str, *, has_tests: bool) -> list[str]:
-    return [
-        "In .gitlab-ci.yml, add `- local: /.gitlab/opboard/site.yml` under `include:`, and give "
-        "each test job `artifacts:` with `when: always` and its JUnit XML under `paths:`."
-        if has_tests
-        else "Edit .gitlab-ci.yml so that it installs and tests your project.",
-        (
-            "Create an access token with the scope read_api, and add it as the masked, protected "
-            "variable GITLAB_TOKEN in Settings > CI/CD > Variables."
-        ),
-        "Add AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_REGION there too."
-        if bucket
-        else "In Settings > CI/CD > Job token permissions, allow Git push requests.",
-        (
-            "The site replaces any on Pages. Check who may see it in Settings > General. "
-            f"Pages may be public, and then anyone {_PUBLIC}."
-        ),
-        "Commit these files to the default branch and push.",
-        "Add a nightly schedule in Build > Pipeline schedules.",
-    ]
+def _pack_wheel() -> bytes:
+    """The running copy of opboard as a wheel. On PyPI, its name could be a stranger's."""
+    installed = distribution("opboard")
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = Path(scratch, "tree")
+        litter = shutil.ignore_patterns(".*", "__pycache__")
+        shutil.copytree(Path(opboard.__file__).parent, tree / "opboard", ignore=litter)
+        for name in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
+            text = installed.read_text(name) or ""
+            _create(tree / f"opboard-{installed.version}.dist-info" / name, text.encode())
+        command = [sys.executable, "-P", "-m", "wheel", "pack", str(tree), "--dest-dir", scratch]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)  # noqa: S603 - no shell
+        return next(Path(scratch).glob("*.whl")).read_bytes()
 
 
-def _create(path: Path, content: str | bytes) -> bool:
-    """False if something is there already."""
+def _create(path: Path, data: bytes) -> bool:
+    """Write a new file, and return False if something is there already."""
     if path.is_symlink() or path.exists():
         return False
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(data)
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
     return True

@@ -39,14 +39,23 @@ jobs:
     timeout-minutes: 120 # long enough to outwait an hourly rate limit
     permissions:
       actions: read
-<% if bucket %>
+<% if bucket and publish == "artifact" %>
       contents: read
 <% else %>
-      contents: write # pushes the history to its branch
+      contents: write # pushes the history or the site, never to the default branch
+<% endif %>
+<% if publish != "artifact" %>
+      pages: write
+<% endif %>
+<% if publish == "pages" %>
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.opboard.outputs.url }}
 <% endif %>
     steps:
       - uses: actions/checkout@v7
-<% if bucket %>
+<% if bucket and publish == "artifact" %>
         with:
           persist-credentials: false
 <% endif %>
@@ -55,26 +64,21 @@ jobs:
         with:
           workflow: <<workflow.file|json>>
           run-id: ${{ inputs.run-id }}
+<% if publish != "artifact" %>
+          deploy: <<publish>>
+<% endif %>
+<% if publish == "branch" %>
+          site-branch: gh-pages
+          site-folder: <<folder|json>>
+<% elif publish == "pages" and bucket %>
+          data-branch: opboard-deployments # Pages needs a new commit each time
+<% endif %>
 <% include "github-settings.yml" %>
-      - uses: actions/upload-pages-artifact@v5
+<% if publish == "artifact" %>
+      - uses: actions/upload-artifact@v7
         with:
-          name: github-pages-${{ github.run_attempt }}
+          name: opboard-site
           path: ${{ steps.opboard.outputs.site }}
-    outputs:
-      # A re-run keeps the earlier attempt's bundle, and deploy-pages refuses two of one name.
-      bundle: github-pages-${{ github.run_attempt }}
-
-  opboard-deploy:
-    needs: opboard
-    runs-on: ubuntu-latest
-    permissions:
-      id-token: write
-      pages: write
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
-    steps:
-      - id: deploy
-        uses: actions/deploy-pages@v5
-        with:
-          artifact_name: ${{ needs.opboard.outputs.bundle }}
+          overwrite: true
+          retention-days: 7
+<% endif %>

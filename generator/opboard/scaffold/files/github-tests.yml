@@ -24,8 +24,9 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - run: pip install pytest .
-      - run: pytest -v --junitxml=reports/junit.xml
+      - run: pip install pytest pytest-reportlog .
+      # The report log is written test by test, so it survives a crash that leaves no XML.
+      - run: pytest -v --junitxml=reports/junit.xml --report-log=reports/report-log.jsonl
       - uses: actions/upload-artifact@v7
         if: ${{ always() }}
         with:

@@ -1,4 +1,7 @@
 title: <<title|json>>
+<% if content != "content" %>
+content: <<content>>
+<% endif %>
 
 # What a complete run holds. With this, even the first run can show that something is missing.
 # expected:

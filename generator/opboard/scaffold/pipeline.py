@@ -1,0 +1,123 @@
+"""Read a project's GitLab CI files, for what would get in the way of the site's job."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from opboard.errors import SettingsError
+
+FILE = ".gitlab-ci.yml"
+OWN_FOLDER = ".gitlab/opboard"
+
+_MOST_EXTENDS = 11  # as deep as GitLab follows them
+
+Job = dict[str, Any]
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads GitLab's `!reference` as nothing."""
+
+
+_Loader.add_constructor("!reference", lambda _loader, _node: None)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    exists: bool
+    jobs: dict[str, Job]
+    outside_includes: list[str]  # templates, components and other projects' files
+
+    @property
+    def pages_source(self) -> str:
+        """The job or include that publishes to Pages; empty if there is none."""
+        jobs = (
+            f"the job {name}"
+            for name, job in self.jobs.items()
+            if job.get("pages", name == "pages")
+        )
+        includes = (name for name in self.outside_includes if "pages" in name.lower())
+        return next(jobs, "") or next(includes, "")
+
+    @property
+    def hasty_triggers(self) -> list[str]:
+        """The jobs that start a child pipeline and pass without waiting for it."""
+        return [
+            name
+            for name, job in self.jobs.items()
+            if isinstance(trigger := job.get("trigger"), dict)
+            and "include" in trigger
+            and trigger.get("strategy") not in {"depend", "mirror"}
+        ]
+
+    @property
+    def blocking_jobs(self) -> list[str]:
+        """The manual jobs for which later stages wait."""
+        return [name for name, job in self.jobs.items() if _blocks(job)]
+
+
+def read_pipeline(root: Path) -> Pipeline:
+    """The jobs of .gitlab-ci.yml and its local includes, other than opboard's."""
+    entries: dict[str, Job] = {}
+    outside: list[str] = []
+    files = [root / FILE]
+    for file in files:  # it grows with each file's includes
+        content = _load(file)
+        for include in _listed(content.pop("include", None)):
+            local = include.get("local") if isinstance(include, dict) else include
+            if isinstance(local, str) and "://" not in local:
+                found = sorted(root.glob(local.lstrip("/").replace("**.", "**/*.")))
+                files += [f for f in found if f not in files and f.parent != root / OWN_FOLDER]
+            else:
+                outside += map(str, include.values() if isinstance(include, dict) else [include])
+        for name, entry in content.items():
+            if isinstance(entry, dict):
+                entries[str(name)] = _merged(entry, entries.get(name, {}))
+    jobs = {name: _extended(name, entries) for name in entries if not name.startswith(".")}
+    jobs.pop("variables", None)
+    return Pipeline((root / FILE).exists(), jobs, outside)
+
+
+def _load(file: Path) -> dict[str, Any]:
+    """The file's last document, which follows any `spec:` header."""
+    if not file.is_file():
+        return {}
+    try:
+        *_, content = None, *yaml.load_all(file.read_bytes(), _Loader)
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
+    return content if isinstance(content, dict) else {}
+
+
+def _extended(name: str, entries: dict[str, Job], depth: int = 0) -> Job:
+    own, inherited = entries.get(name, {}), dict[str, Any]()
+    for parent in _listed(own.get("extends")) if depth < _MOST_EXTENDS else ():
+        inherited = _merged(inherited, _extended(str(parent), entries, depth + 1))
+    return _merged(inherited, own)
+
+
+def _merged(below: Job, above: Job) -> Job:
+    both = (k for k in above if isinstance(above[k], dict) and isinstance(below.get(k), dict))
+    return below | above | {key: _merged(below[key], above[key]) for key in both}
+
+
+def _blocks(job: Job) -> bool:
+    """Whether it is manual and may not fail. Under `rules`, that is the default."""
+    if job.get("stage") == ".post":
+        return False
+    rules = [rule for rule in _listed(job.get("rules")) if isinstance(rule, dict)]
+    return (job.get("when") == "manual" and job.get("allow_failure") is False) or any(
+        rule.get("when") == "manual" and not rule.get("allow_failure", job.get("allow_failure"))
+        for rule in rules
+    )
+
+
+def _listed(value: object) -> Iterator[Any]:
+    """The items of a key that takes one value or a list, which anchors may nest."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _listed(item)
+    elif value:
+        yield value
