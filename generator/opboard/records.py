@@ -86,11 +86,13 @@ class Problem(Record, frozen=True, kw_only=True):
     origin: Origin = Origin()
 
     def __post_init__(self) -> None:
-        """Fill in the kind, or the code of a problem that 0.1.0 stored."""
-        force_setattr(self, "code", self.code or QUOTED)
-        force_setattr(self, "kind", self.kind or KINDS.get(self.code, ""))
-        if not self.kind:
-            raise ValueError(f"{self.code} is no problem code")
+        """Fill in the kind, or the code of a problem that another release wrote."""
+        if self.code in KINDS:
+            force_setattr(self, "kind", KINDS[self.code])
+        elif self.kind:
+            force_setattr(self, "code", QUOTED)
+        else:
+            raise ValueError(f"{self.code!r} is no problem code")
 
 
 class Job(Record, frozen=True, kw_only=True):

@@ -46,7 +46,7 @@ def test_every_code_is_in_use():
 def test_a_sentence_can_be_filled_in(key):
     code, _, reason = key.partition(":")
     text = message(Problem(code=code, reason=reason, source="{source}", detail="{0}"))
-    assert text.endswith(".")
+    assert "{" not in text.replace("{source}", "").replace("{0}", "")
 
 
 def test_entries_hold_no_link_that_the_site_would_break():

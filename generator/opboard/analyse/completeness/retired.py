@@ -14,6 +14,8 @@ from opboard.analyse.model import OWN_CLASS, Run
 from opboard.read.naming import module_of_file
 from opboard.settings.schema import Expected
 
+_NAMES = (*map(pl.col, (*OWNER, "suite", "name")), OWN_CLASS)
+
 
 def without_retired(
     absent: pl.DataFrame, present: pl.DataFrame, head: Run, expected: Expected
@@ -21,10 +23,14 @@ def without_retired(
     """The absent tests that the run should still have."""
     if expected.backends:
         absent = absent.filter(pl.col("backend").is_in([*expected.backends, *head.backends]))
-    for name in expected.retired_names():
+    for pattern in map(_pattern, expected.retired_names()):
+        has_name = pl.any_horizontal(name.str.contains(pattern) for name in _NAMES)
         # A name that is back in use must not hide that some of its tests are lost.
-        in_use = pl.struct(OWNER).is_in(_owners(present.filter(has_name(name))))
-        absent = absent.remove(has_name(name), ~in_use)
+        backend = pl.col("backend")
+        in_use = pl.struct(OWNER).is_in(_owners(present.filter(has_name))) | (
+            backend.is_in(head.backends) & backend.str.contains(pattern)
+        )
+        absent = absent.remove(has_name, ~in_use)
     now = head.info.time
     if times := [time for time in expected.retired_times() if not now or time <= now]:
         # Only its name retires a whole backend.
@@ -33,18 +39,15 @@ def without_retired(
     return absent
 
 
-def has_name(name: str) -> pl.Expr:
-    """Whether a test's backend, configuration, suite, class or own name is `name`, with `*`."""
-    spellings = (re.escape(one).replace(r"\*", ".*") for one in {name, module_of_file(name)})
-    pattern = f"^(?:{'|'.join(spellings)})$"
-    owner = pl.concat_str(OWNER, separator=" ")
-    names = (*map(pl.col, (*OWNER, "suite", "name")), owner, OWN_CLASS)
-    return pl.any_horizontal(one.str.contains(pattern) for one in names)
-
-
 def time_to_retire(seen_time: datetime | None) -> str:
     """The entry of `expected.retired` for tests that last ran at this time, if that is known."""
     return f"{seen_time + timedelta(seconds=1):%Y-%m-%dT%H:%M:%S}" if seen_time else ""
+
+
+def _pattern(name: str) -> str:
+    """A name with `*` as a regular expression. A suite may be spelled as its file."""
+    spellings = (re.escape(one).replace(r"\*", ".*") for one in (name, module_of_file(name)))
+    return f"^(?:{'|'.join(spellings)})$"
 
 
 def _owners(tests: pl.DataFrame) -> pl.Series:

@@ -59,7 +59,13 @@ def clean_facts(facts: Facts) -> Facts:
             for p in facts.problems
         ),
         jobs=tuple(
-            replace(job, name=mask_name(job.name), message=clean[job.message], url=mask(job.url))
+            replace(
+                job,
+                name=mask_name(job.name),
+                message=clean[job.message],
+                url=mask(job.url),
+                failed_steps=tuple(map(mask, job.failed_steps)),
+            )
             for job in facts.jobs
         ),
         totals=tuple(

@@ -13,10 +13,10 @@ from opboard.analyse.numerics.sizes import worst_first
 from opboard.records import FAILING, STATUSES
 from opboard.render.exports.selection import Selection
 from opboard.render.terminal import printable, table
+from opboard.render.terminal.blocks import problem_lines
 from opboard.render.text.findings import with_error
 from opboard.render.text.mismatches import labelled_error, split
 from opboard.render.text.phrases import percent, plural
-from opboard.render.text.problems import message
 from opboard.render.text.verdict import verdict
 
 _MOST_LINES = 20
@@ -29,7 +29,7 @@ def report(selection: Selection) -> str:
     findings = () if selection.is_filtered else describe_failures(run)
     sections = [
         [printable(verdict(run))],
-        _section("Problems", [message(problem) for problem in run.problems]),
+        list(problem_lines("Problems", run.problems)),
         _matches(selection),
         _backends(scope),
         _section("Findings", [with_error(finding) for finding in findings]),

@@ -14,7 +14,7 @@ from opboard.render.github.markdown import clip, code, code_block, prose
 from opboard.render.rerun import rerun_command
 from opboard.render.site import urls
 from opboard.render.text.findings import with_error
-from opboard.render.text.gate import note_on, objections
+from opboard.render.text.gate import describe_job, note_on, objections
 from opboard.render.text.mismatches import SIZE_WORDS
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
@@ -180,7 +180,7 @@ class _Writer:
     def _group(self, group: _Group, most: int) -> str:
         heading = f"**{plural(group.size, 'job' if group.jobs else 'test')}**: {group.heading}"
         if group.jobs:
-            body = "\n".join(f"- {code(job.name)}" for job in group.jobs[:most])
+            body = "\n".join(f"- {code(describe_job(job))}" for job in group.jobs[:most])
         elif group.tests is not None:
             if group.size > 1 and (sizes := sizes_in(group.tests)):
                 heading += f"\n\nOf these, {prose(sizes)}."

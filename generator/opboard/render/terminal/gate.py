@@ -17,7 +17,7 @@ from opboard.render.terminal.blocks import (
     more,
     problem_lines,
 )
-from opboard.render.text.gate import objections
+from opboard.render.text.gate import describe_job, objections
 from opboard.render.text.phrases import plural
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
@@ -66,7 +66,7 @@ def _job_lines(decision: Decision) -> Iterator[str]:
     for cause, jobs in decision.jobs_by_cause(decision.new_jobs):
         title = printable(decision.head.causes[cause].title) if cause else "no message"
         yield f"  {plural(len(jobs), 'job')}: {title}"
-        yield from (f"    {printable(job.name)}" for job in jobs[:MOST_EACH])
+        yield from (f"    {printable(describe_job(job))}" for job in jobs[:MOST_EACH])
         yield from more(len(jobs) - MOST_EACH, "    ")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from opboard.analyse.gate.accounts import Note
 from opboard.analyse.gate.decision import Decision
 from opboard.analyse.known import Entry
+from opboard.records import Job
 from opboard.render.text.phrases import listing, plural
 
 NOTES: dict[Note, str] = {
@@ -26,6 +27,11 @@ def note_on(test: Mapping[str, Any]) -> str:
     if test["victim"]:
         return "fallout"
     return NOTES[test["note"]] if test.get("note") else ""
+
+
+def describe_job(job: Job) -> str:
+    """The job's name, and its failed steps where they are known."""
+    return f"{job.name}, at {listing(job.failed_steps)}" if job.failed_steps else job.name
 
 
 def objections(decision: Decision) -> str:
