@@ -1,6 +1,7 @@
 """Which runs are compared with each other, and which the site shows."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from support.stories import (
     as_0_1_0,
     board,
     broken,
+    cut,
     healthy,
     in_ci,
     shown,
@@ -86,9 +88,10 @@ def test_pruning_counts_within_a_series():
     assert [run in listed for run in ("n0 ", "n0.1", "n0.2", "n0.9")] == [True, False, False, True]
 
 
-@pytest.mark.parametrize("workflow", [RENAMED, NIGHTLY | BY_HAND, RENAMED | BY_HAND])
+@pytest.mark.parametrize("workflow", [RENAMED, NIGHTLY | BY_HAND, RENAMED | BY_HAND, None])
 def test_a_nightly_under_another_name_keeps_its_losses(workflow):
     store(0, BOTH, workflow=NIGHTLY)
+    store(0.1, EAGER, workflow=QUICK)
     store(1, EAGER, workflow=workflow)
     assert (shown(), site_is_green(), status("gate", "n1")) == (["n0", "n1"], False, 1)
 
@@ -125,6 +128,16 @@ def test_the_nightly_inherits_what_0_1_0_stored(workflow):
     store(2.1, EAGER, workflow=QUICK)
     assert (shown(), site_is_green()) == (["n0", "n1", "n2"], False)
     assert (status("gate", "n2"), status("gate", "n2.1")) == (1, 0)
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_run_that_is_mended_by_hand_stays_in_its_series(is_old):
+    with as_0_1_0() if is_old else nullcontext():
+        for number, backends in enumerate((EAGER, BOTH, EAGER)):
+            store(number, backends, workflow=None if is_old else NIGHTLY)
+    cut("n1")
+    store(1, BOTH)
+    assert (shown(), site_is_green()) == (["n0", "n1", "n2"], False)
 
 
 def test_a_series_can_be_named():

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from opboard.history import History
 from support.commands import command
-from support.nights import WRONG, case
+from support.nights import case
 from support.stories import EAGER, NIGHTLY, QUICK, alter, board, cut, in_ci, status, store, write
 
 SHARDS = ("eager/shard-1", "eager/shard-2", "inductor/shard-1", "inductor/shard-2")
@@ -19,8 +19,8 @@ some_shards = st.sets(st.sampled_from(SHARDS), min_size=1) | st.just(frozenset(S
 some_run = st.runner().flatmap(lambda nights: st.sampled_from(nights.stored()))
 
 
-def reports(shards, *, fails=False):
-    results = [WRONG if fails else "pass", "pass", "pass"]
+def reports(shards, error=""):
+    results = [error or "pass", "pass", "pass"]
     return {
         shard: [case(f"test_{shard[-1]}_{n}", result) for n, result in enumerate(results)]
         for shard in shards
@@ -35,7 +35,7 @@ class Nights(RuleBasedStateMachine):
         self.exits = ExitStack()
         self.exits.enter_context(chdir(self.exits.enter_context(tempfile.TemporaryDirectory())))
         self.ran, self.failed, self.held_back = {}, set(), []
-        self.today = 0
+        self.today, self.damaged = 0, set()
 
     def teardown(self):
         self.exits.close()
@@ -51,7 +51,9 @@ class Nights(RuleBasedStateMachine):
     def run_tests(self, shards, *, fails=False, clean=True):
         self.today += 1
         self.failed |= {self.today} if fails else set()
-        return write(self.today, reports(shards, fails=fails), "work", clean=clean)
+        # An error that is new each night is never a flake.
+        error = f"Kind{'x' * self.today}Error: wrong" if fails else ""
+        return write(self.today, reports(shards, error), "work", clean=clean)
 
     @initialize(shards=some_shards)
     def first_night(self, shards):
@@ -89,10 +91,7 @@ class Nights(RuleBasedStateMachine):
     @rule()
     def newest_id_is_used_again(self):
         newest = max(self.ran)
-        if (
-            self.ran[newest]
-            and not History("history").verified([History("history").find(f"n{newest}")])[0].damaged
-        ):
+        if self.ran[newest] and f"n{newest}" not in self.damaged:
             self.today += 1
             again = write(self.today, reports(self.ran[newest]), "again")
             assert status("ingest", again, "--run", f"n{newest}") == 2
@@ -100,6 +99,7 @@ class Nights(RuleBasedStateMachine):
     @rule(run_id=some_run, damage=st.sampled_from([cut, alter]))
     def damage(self, run_id, damage):
         damage(run_id)
+        self.damaged.add(run_id)
         self.check()
 
     @rule(keep=st.integers(1, 2), with_cache=st.booleans())

@@ -11,8 +11,8 @@ from opboard.errors import InputError
 from opboard.history import History, StoredRun
 from opboard.history.ci import describe_ci
 from opboard.history.parts import digest_of
-from opboard.history.repeats import Repeats, count_repeats, stored_before_upgrade
-from opboard.history.stored_run import counted_before, first_known
+from opboard.history.repeats import count_repeats, stored_before_upgrade
+from opboard.history.stored_run import counted_before, first_known, with_lost_facts
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
 from opboard.read.reading import Reading
@@ -55,32 +55,28 @@ def ingest(  # noqa: PLR0913 - all but three are optional
     reading = read_inputs(inputs, origin=declared, progress=progress)
     found = reading.facts.run
     # Only a manifest gives an id. The job that publishes it is not the one that it describes.
-    ci, ci_origin = (RunInfo(), Origin()) if found.id else describe_ci(env)
-
+    ci, ci_job = (RunInfo(), Origin()) if found.id else describe_ci(env)
     if ci.id and run.id in {"", ci.id}:
-        stored = history.find(ci.id)
-        in_ci = _with_origin(reading, _ci_job(origin, ci_origin, stored))
-        repeats = Repeats() if run.id else count_repeats(in_ci, stored, history, now)
-        if repeats.is_another_run and found.time and not ci.time:
-            ci = replace(ci, id="")
-        elif repeats.is_another_run or repeats.differing:
-            raise _already_holds(ci.id)
-        else:
+        in_ci = _with_origin(reading, _ci_job(origin, ci_job, history.find(ci.id)))
+        if run.id or _belongs_to(ci, in_ci, history, now):
             reading = in_ci
+        else:
+            ci = replace(ci, id="")
     elif ci.id:
         # One job may store many runs by name, and the pipeline's time would put them in no order.
         ci = replace(ci, time=found.time or ci.time)
-        reading = _with_origin(reading, Origin(attempt=origin.attempt or ci_origin.attempt))
+        reading = _with_origin(reading, Origin(attempt=origin.attempt or ci_job.attempt))
 
-    digest = digest_of(reading)
+    digest, runs = digest_of(reading), with_lost_facts(history.as_stored())
     info = masked_run(first_known(run, ci, found))
-    others = history.as_stored()
-    candidates = [other for other in others if info.id in {"", other.info.id}]
+    candidates = [other for other in runs if info.id in {"", other.info.id}]
     old_copy = next((r for r in candidates if stored_before_upgrade(reading, r, history)), None)
     day = f"{info.time:%Y-%m-%d}" if info.time else "run"
     info = replace(info, id=old_copy.info.id if old_copy else info.id or f"{day}-{digest[:8]}")
-    stored = next((other for other in others if other.info.id == info.id), None)
-    others = [other for other in others if other is not stored]
+    stored = next((other for other in runs if other.info.id == info.id), None)
+    others = [other for other in runs if other is not stored]
+    if stored and stored.damaged:  # a run that is mended by hand stays in its series
+        info = first_known(info, replace(stored.info, time=None))
     if info.time == found.time and not (run.time or found.id):
         info = replace(info, time=_time_of_reports(reading.facts, info.id, others))
     info = replace(info, time=info.time and min(info.time, now))
@@ -94,6 +90,16 @@ def ingest(  # noqa: PLR0913 - all but three are optional
     kept = _differences(masked_run(run), stored.info) if stored and not added else ()
     problems = (*reading.facts.problems, *_leftovers(info.id, others, history))
     return Ingested(info, len(reading.facts.sources), problems, added, kept, repeats.differing)
+
+
+def _belongs_to(ci: RunInfo, new: Reading, history: History, now: datetime) -> bool:
+    """Whether input that only the CI service names is part of that run. Refused if unclear."""
+    repeats = count_repeats(new, history.find(ci.id), history, now)
+    if repeats.is_another_run and new.facts.run.time and not ci.time:
+        return False
+    if repeats.is_another_run or repeats.differing:
+        raise _already_holds(ci.id)
+    return True
 
 
 def _already_holds(run_id: str) -> InputError:

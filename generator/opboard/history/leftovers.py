@@ -38,7 +38,7 @@ def with_leftovers(
     runs: Sequence[StoredRun], signatures_of: Callable[[Part], Signatures]
 ) -> list[StoredRun]:
     """The runs, each with a problem for every leftover report, and dated by its own reports."""
-    holders = Counter(clue for run in runs for clue in set(map(_clue, run.sources)))
+    holders = Counter(clue for run in runs for clue in set(map(_clue, run.sources)) if clue)
     owners: dict[tuple[object, int], StoredRun] = {}
     marked = []
     for run in sorted(oldest_first(runs), key=newest_start):
@@ -69,7 +69,8 @@ def _marked(run: StoredRun, left: dict[Source, str]) -> StoredRun:
 
 def _clue(source: Source) -> object:
     """What two copies of a report share, and a footer tells without reading the results."""
-    return source.started or basename(source.path)
+    # A log has too few durations to be told from another.
+    return source.started or (source.format != "log" and basename(source.path))
 
 
 def newest_start(run: StoredRun) -> datetime:

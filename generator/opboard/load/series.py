@@ -6,9 +6,10 @@ A run is compared only with earlier runs of its series. A series goes on through
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import pairwise
+from itertools import pairwise, permutations
+from operator import itemgetter
 from statistics import median_low
 
 from opboard.history import StoredRun
@@ -33,6 +34,7 @@ SharedTests = Callable[[Sequence[StoredRun], Sequence[StoredRun]], int | None]
 class Series:
     name: str  # empty for runs that name none
     runs: tuple[StoredRun, ...]  # oldest first
+    is_from_0_1_0: bool = False  # which stored no series
 
     @property
     def is_scheduled(self) -> bool:
@@ -72,32 +74,24 @@ def split_into_series(runs: Sequence[StoredRun], shared_tests: SharedTests) -> l
     """The series of `runs`. A run that is too damaged to tell its own is a gap in all of them."""
     placeless = {run.info.id for run in runs if not run.parts and not run.info.series}
     names = {run.info.series for run in runs}
-    groups: dict[str | None, list[StoredRun]] = {}
+    upgraded = max((run.time for run in runs if run.predates_series), default=None)
+    groups: dict[tuple[str, bool], list[StoredRun]] = {}
     for run in runs:
         if run.info.id not in placeless:
-            is_old = run.predates_series and not run.info.series
-            groups.setdefault(None if is_old else home_of(run.info.series, names), []).append(run)
+            is_old = bool(upgraded and run.time <= upgraded and not run.info.series)
+            groups.setdefault((home_of(run.info.series, names), is_old), []).append(run)
 
-    for name in list(groups):  # oldest first, so that a series can be renamed twice
-        old = Series(name or "", tuple(groups[name]))
-        heirs = {
-            new: (shared, new.endswith(SCHEDULED), not new)
-            for new, later in groups.items()
-            if new is not None
-            and _may_continue(old, Series(new, tuple(later)), is_unnamed_by_age=name is None)
-            and (shared := shared_tests(old.runs, later)) is not None
-        }
-        if heirs:
-            groups[max(heirs, key=heirs.__getitem__)][:0] = groups.pop(name)
-    if None in groups and "" in groups:
-        groups[""] += groups.pop(None)
+    found = [Series(name, tuple(own), is_old) for (name, is_old), own in groups.items()]
+    while renaming := _likeliest_renaming(found, shared_tests):
+        old, new = renaming
+        found = [series for series in found if series is not old and series is not new]
+        found.append(Series(new.name, (*old.runs, *new.runs)))
 
-    ids = {name: placeless | {run.info.id for run in own} for name, own in groups.items()}
-    return [
-        Series(name or "", tuple(run for run in runs if run.info.id in own))
-        for name, own in (ids or {"": placeless}).items()
-        if own
-    ]
+    def with_gaps(series: Series) -> Series:
+        own = placeless | {run.info.id for run in series.runs}
+        return replace(series, runs=tuple(run for run in runs if run.info.id in own))
+
+    return list(map(with_gaps, found or ([Series("", ())] if runs else [])))
 
 
 def home_of(name: str, names: set[str]) -> str:
@@ -126,18 +120,29 @@ def leading(sizes: Sequence[tuple[Series, int]]) -> Series:
     return max(fullest, key=lambda pair: rank(*pair))[0]
 
 
-def _may_continue(old: Series, new: Series, *, is_unnamed_by_age: bool) -> bool:
-    """Whether `new` began after the last run of `old`, and runs in its place."""
-    last = old.runs[-1].time
-    if new.runs[0].time < last or new.runs[0] is old.runs[0]:
+def _likeliest_renaming(
+    found: Sequence[Series], shared_tests: SharedTests
+) -> tuple[Series, Series] | None:
+    """A series, and the one that goes on in its place with most of its tests."""
+    ranked = [
+        ((shared, old.is_scheduled, new.is_scheduled, not new.name, -_gap(old, new)), (old, new))
+        for old, new in permutations(found, 2)
+        if _may_continue(old, new) and (shared := shared_tests(old.runs, new.runs)) is not None
+    ]
+    return max(ranked, key=itemgetter(0))[1] if ranked else None
+
+
+def _may_continue(old: Series, new: Series) -> bool:
+    """Whether `new` began after the last run of `old`, and was started as `old` would have been."""
+    if _gap(old, new) < timedelta(0) or new.is_from_0_1_0:
         return False
-    if old.is_of_disabled_tests != new.is_of_disabled_tests:
-        return False
-    is_due = new.runs[-1].time - last >= DUE_SHARE * old.pause
-    if new.name.endswith(BY_HAND):
+    if not new.name or new.name.endswith(BY_HAND) or (old.is_from_0_1_0 and new.is_scheduled):
         return True
-    if is_unnamed_by_age:
-        return is_due or new.is_scheduled or not new.name
-    if old.name.endswith(BY_HAND) or (new.is_scheduled and not old.name):
-        return is_due
-    return is_due and new.is_scheduled == old.is_scheduled
+    is_due = new.runs[-1].time - old.runs[-1].time >= DUE_SHARE * old.pause
+    has_trigger = old.name and not old.name.endswith(BY_HAND)
+    is_alike = new.is_scheduled == old.is_scheduled or (new.is_scheduled and not has_trigger)
+    return is_due and is_alike
+
+
+def _gap(old: Series, new: Series) -> timedelta:
+    return new.runs[0].time - old.runs[-1].time
