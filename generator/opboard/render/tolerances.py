@@ -19,6 +19,9 @@ from torch.testing._internal.opinfo.core import DecorateInfo
 
 # By backend, then by op as test names spell it. Add each tuple to that OpInfo's `decorators`.
 overrides = {"""
+_AGAIN = (
+    "A test stops at its first miss, so a later input may need more: apply these and run again."
+)
 
 
 def as_table(found: Tolerances) -> str:
@@ -36,9 +39,8 @@ def as_table(found: Tolerances) -> str:
         [
             ["Proposed:", *table((*where, "atol", "rtol", *counts), proposed, (5, 6))]
             * bool(proposed),
-            ["Refused:", *table((*where, "worst result", *counts), refused, (4, 5))]
-            * bool(refused),
-            [summary],
+            ["Refused:", *table((*where, "why", *counts), refused, (4, 5))] * bool(refused),
+            [summary, *[_AGAIN] * bool(proposed)],
         ]
     )
 
@@ -98,4 +100,8 @@ def _change(old: float | None, new: float | None) -> str:
 
 
 def _why(refusal: Refusal) -> str:
-    return SIZE_WORDS[refusal.size].label if refusal.size else "gave no numbers"
+    return {
+        "not-near": SIZE_WORDS[refusal.size].label,
+        "no-numbers": "a miss gave no numbers",
+        "too-loose": "rtol would pass wrong results",
+    }[refusal.reason]

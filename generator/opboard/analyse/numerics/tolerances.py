@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import floor, inf, log10
+from typing import Literal
 
 import polars as pl
 from msgspec import Struct
@@ -12,6 +13,10 @@ from opboard.analyse.numerics.sizes import Size
 # What a proposal needs to know of a test.
 TEST = ("key", "backend", "classname", "name", "check", "op", "device", "dtype_column")
 _GROUP = ("op", "name", "dtype_column", "backend")
+# An `rtol` that lets wrong results pass. Proposals applied one after another could reach it.
+_TOO_LOOSE = 0.5
+
+Reason = Literal["not-near", "no-numbers", "too-loose"]
 
 
 class Subject(Struct, frozen=True, kw_only=True):
@@ -44,7 +49,8 @@ class Proposal(Subject, frozen=True, kw_only=True):
 
 
 class Refusal(Subject, frozen=True, kw_only=True):
-    size: Size | None  # of its worst result; None if a failed comparison gave no numbers
+    size: Size  # of its worst result
+    reason: Reason
 
 
 class Tolerances(Struct, frozen=True):
@@ -81,11 +87,14 @@ def propose(results: pl.DataFrame, causes: Mapping[str, Cause], runs: int) -> To
     for group in worst_first.iter_rows(named=True):
         subject = {field: group[field] for field in Subject.__struct_fields__}
         if not group["all_near"]:
-            worst = None if group["size"] == "near" else group["size"]
-            refusals.append(Refusal(**subject, size=worst))
+            reason: Reason = "no-numbers" if group["size"] == "near" else "not-near"
+            refusals.append(Refusal(**subject, size=group["size"], reason=reason))
             continue
         old = {name: group[name] for name in ("old_atol", "old_rtol")}
         atol, rtol = smallest_cover(group["misses"], *old.values())
+        if rtol != group["old_rtol"] and (rtol or 0) >= _TOO_LOOSE:
+            refusals.append(Refusal(**subject, size="near", reason="too-loose"))
+            continue
         places = tuple(sorted(Place(*place) for place in group["places"]))
         proposals.append(Proposal(**subject, **old, atol=atol, rtol=rtol, places=places))
     return Tolerances(runs, proposals, refusals)

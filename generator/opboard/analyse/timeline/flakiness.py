@@ -10,6 +10,7 @@ from typing import Literal
 import polars as pl
 
 from opboard.analyse.model import IDENTITY
+from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG
 from opboard.analyse.numerics.sizes import is_worse, worst_of
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import FAILING, LETTER, LETTERS, PASSING, RETRIED
@@ -55,6 +56,7 @@ def rank_flaky(tests: pl.DataFrame) -> pl.DataFrame:
 def judge(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
     """A run's tests with their `letter` and `doubt`, given the timeline of the runs before it."""
     failures = tests.filter(pl.col("cause").is_not_null(), ~pl.col("victim"))
+    failures = failures.with_columns(MISMATCH_OR_WRONG)
     failures = beside(failures.select("key", **TROUBLE), timeline.tests.select("key", "letters"))
     suspects = failures.filter(_HAS_RECOVERED).filter(~_IS_BROKEN)
     if suspects.is_empty():

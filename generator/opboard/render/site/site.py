@@ -23,6 +23,8 @@ from opboard.read.rows.secrets import mask
 from opboard.records import FAILING, Job
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
+from opboard.render.site.views.charts import Chart
+from opboard.render.site.views.error_trends import error_trends
 from opboard.render.site.views.listing import Row, fair_share
 from opboard.render.site.views.outside import OutsideLinks
 from opboard.render.text.findings import label, unquoted_error
@@ -119,6 +121,10 @@ class Site:
     def victims(self) -> pl.DataFrame:
         """The failures that are only fallout."""
         return self.failures.filter("victim")
+
+    @cached_property
+    def error_trends(self) -> dict[int, Chart]:
+        return error_trends(self.board, self.failures)
 
     @cached_property
     def told_in_full(self) -> set[int]:

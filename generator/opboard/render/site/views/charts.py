@@ -106,8 +106,14 @@ def count_chart(title: str, runs: Sequence[RunSummary], numbers: Sequence[int | 
     return chart(title, runs, [None if n is None else Value(n, f"{n:,}") for n in numbers])
 
 
-def chart(title: str, runs: Sequence[RunSummary], values: Sequence[Value | None]) -> Chart:
-    known = sorted((value for value in values if value), key=lambda value: value.number)
+def chart(
+    title: str,
+    runs: Sequence[RunSummary],
+    values: Sequence[Value | None],
+    floor: Value | None = None,
+) -> Chart:
+    """The axis spans the values, and the `floor` if there is one."""
+    known = sorted((value for value in (floor, *values) if value), key=lambda value: value.number)
     low, high = (known[0], known[-1]) if known else (Value(0, ""), Value(0, ""))
     span = high.number - low.number
 
