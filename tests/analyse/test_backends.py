@@ -3,22 +3,22 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from opboard.analyse.backends.distinguishing import telling_names
+from opboard.analyse.backends.distinguishing import distinguishing_names
 from opboard.analyse.backends.places import Place, needs_evidence, place_sources
 from opboard.settings.schema import Expected, Named, Settings
 
 
-def telling(tests):
+def distinguishing(tests):
     rows = [(path, test) for path in tests for test in tests[path]]
     schema = {"source": pl.String, "test": pl.UInt64}
-    return telling_names(pl.DataFrame(rows, schema=schema, orient="row"))
+    return distinguishing_names(pl.DataFrame(rows, schema=schema, orient="row"))
 
 
 def places(paths, known=frozenset(), **settings):
     """Each path's `backend:config`, where all the paths hold the same tests."""
     config = Settings(**settings)
     if needs_evidence(paths, config):
-        known |= telling(dict.fromkeys(paths, range(4)))
+        known |= distinguishing(dict.fromkeys(paths, range(4)))
     found = place_sources(paths, known, config).values()
     return [f"{place.backend or '-'}:{place.config or ''}".rstrip(":") for place in found]
 
@@ -70,6 +70,10 @@ cuda/a100/r.xml cuda/H100/r.xml | cuda:a100 cuda:h100
 cuda/fast/r.xml cuda/slow/r.xml | cuda:fast cuda:slow
 cuda11.8/r.xml cuda12.1/r.xml | cuda:cuda11.8 cuda:cuda12.1
 junit-cuda-11.8.xml junit-cuda-12.1.xml | cuda:11.8 cuda:12.1
+x32/r.xml x64/r.xml | x32 x64
+arm64/r.xml x64/r.xml | -:arm64 -:x64
+cpu/r.xml a100/r.xml | cpu a100
+cuda/x32/r.xml cuda/x64/r.xml | cuda:x32 cuda:x64
 py3.11/r.xml py3.12/r.xml | -:py3.11 -:py3.12
 linux-acme/r.xml windows-acme/r.xml | -:linux -:windows
 acme/py311.xml acme/py312.xml zenith/py311.xml | acme:py311 acme:py312 zenith:py311
@@ -101,7 +105,7 @@ def test_pytorch_variants_are_configurations():
         for p in [("python-pytest", "ab"), ("dist-gloo", "cd"), ("dist-nccl", "e")]
     ]
     assert places(paths) == ["-", "-:dist-gloo", "-:dist-nccl"]
-    assert telling(dict.fromkeys(paths, range(4))) == set()
+    assert distinguishing(dict.fromkeys(paths, range(4))) == set()
 
 
 @pytest.mark.parametrize(
@@ -116,7 +120,7 @@ def test_pytorch_variants_are_configurations():
     ],
 )
 def test_names_tell_only_between_the_same_tests(tests, expected):
-    assert telling(tests) == expected
+    assert distinguishing(tests) == expected
 
 
 def test_a_lone_survivor_keeps_its_name_in_any_letter_case():
@@ -138,7 +142,11 @@ def test_a_lone_survivor_keeps_its_name_in_any_letter_case():
 def test_a_run_of_one_backend_is_named_as_in_the_nightly(nightly, lone, expected):
     paths = nightly.split()
     assert expected in places(paths)
-    known = telling(dict.fromkeys(paths, range(4))) if needs_evidence(paths, Settings()) else set()
+    known = (
+        distinguishing(dict.fromkeys(paths, range(4)))
+        if needs_evidence(paths, Settings())
+        else set()
+    )
     assert places([lone], frozenset(known)) == [expected]
 
 
@@ -231,3 +239,8 @@ NAMES = st.sampled_from(["cuda", "cpu", "eager", "inductor", "acme", "zenith", "
 def test_runs_that_the_path_tells_apart_never_collapse(runs, glue):
     paths = [f"night/junit-{glue.join(names)}/shard-1.xml" for names in runs]
     assert len(set(places(paths))) == len(paths)
+
+
+def test_a_folder_that_was_a_backend_beside_its_sibling_stays_one_alone():
+    known = distinguishing(dict.fromkeys(["x32/r.xml", "x64/r.xml"], range(4)))
+    assert places(["x64/r.xml"], known) == ["x64"]

@@ -5,9 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
+
+from opboard.analyse.ids.remembered import split_with_earlier, with_raw_id
 from opboard.analyse.model import Run
 from opboard.analyse.order import in_order
-from opboard.analyse.run.analysis import analyse_run, names_that_tell
+from opboard.analyse.run.analysis import analyse_run, names_that_distinguish
 from opboard.analyse.run.assembly import assemble
 from opboard.errors import InputError
 from opboard.history import History
@@ -25,7 +28,9 @@ def read_run(
 ) -> Run:
     """Read files, folders or archives as one run, storing nothing."""
     reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
-    return _analyse(reading.facts.run, [reading], settings, names_that_tell([reading], settings))
+    return _analyse(
+        reading.facts.run, [reading], settings, names_that_distinguish([reading], settings)
+    )
 
 
 def find_run(name: str, history_location: str, settings: Settings) -> Run:
@@ -44,7 +49,7 @@ def find_runs(
 ) -> list[Run]:
     """Runs to be compared, each a name as for `find_run` or a list of inputs.
 
-    They are analysed together, so that a night with one surviving backend keeps its name.
+    They are analysed together, so that a small run keeps the backends and ops of a whole one.
     """
     history = History(history_location)
     names: frozenset[str] = frozenset()
@@ -64,16 +69,22 @@ def find_runs(
             reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
             unstored[len(found)] = reading
             found.append((reading.facts.run, [reading]))
-            names |= names_that_tell([reading], settings)
+            names |= names_that_distinguish([reading], settings)
     for index, reading in unstored.items():
         marked = with_leftover_reports(reading, unstored.values(), stored, history)
         found[index] = (reading.facts.run, [marked])
+    results = [reading.results for _, readings in found for reading in readings]
+    ids = split_with_earlier(with_raw_id(pl.concat(results)), settings)
     with ThreadPoolExecutor() as pool:  # polars does the work, outside the interpreter's lock
-        return list(pool.map(lambda run: _analyse(run[0], run[1], settings, names), found))
+        return list(pool.map(lambda run: _analyse(run[0], run[1], settings, names, ids), found))
 
 
 def _analyse(
-    info: RunInfo, readings: list[Reading], settings: Settings, names: frozenset[str]
+    info: RunInfo,
+    readings: list[Reading],
+    settings: Settings,
+    names: frozenset[str],
+    ids: pl.DataFrame | None = None,
 ) -> Run:
-    run = analyse_run(info, assemble(readings, settings, names), settings)
+    run = analyse_run(info, assemble(readings, settings, names, ids), settings)
     return replace(run, tests=in_order(run.tests))

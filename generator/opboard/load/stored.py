@@ -6,7 +6,7 @@ import msgspec
 import polars as pl
 
 from opboard.analyse.backends.places import needs_evidence
-from opboard.analyse.run.analysis import names_that_tell
+from opboard.analyse.run.analysis import names_that_distinguish
 from opboard.columns import RESULTS
 from opboard.history import DamagedPart, History, StoredRun
 from opboard.history.parts import FORMAT
@@ -53,7 +53,7 @@ def backend_names(
     def names_in(run: StoredRun) -> list[str]:
         if not needs_evidence({source.path for source in run.sources}, settings):
             return []
-        return sorted(names_that_tell(readings_of(history, run), settings))
+        return sorted(names_that_distinguish(readings_of(history, run), settings))
 
     with remembering(history, NAMES, settings) as recall:
         return frozenset(name for run in runs for name in recall(names_in, run))

@@ -1,7 +1,8 @@
 """Find the names in paths that tell apart runs of the same tests.
 
-If `acme/report.xml` and `zenith/report.xml` hold the same tests, `acme` and `zenith` tell. If
-`unary.xml` and `binary.xml` hold different tests, they are parts of one run and nothing tells.
+If `acme/report.xml` and `zenith/report.xml` hold the same tests, `acme` and `zenith` are
+*distinguishing* names. If `unary.xml` and `binary.xml` hold different tests, they are parts of one
+run and neither name is.
 """
 
 import re
@@ -30,11 +31,32 @@ class _Label(NamedTuple):
     is_retry: bool
 
 
-def telling_names(tests_by_source: pl.DataFrame) -> frozenset[str]:
-    """The telling names of one run, from the `source` (a path) of each `test`."""
+def distinguishing_names(tests_by_source: pl.DataFrame) -> frozenset[str]:
+    """The distinguishing names of one run, from the `source` (a path) of each `test`."""
     labels = {path: _label(path) for path in tests_by_source["source"].unique()}
-    rivals = [names for group in _overlapping(tests_by_source, labels) for names in _rivals(group)]
-    return _without_topics(rivals)
+    siblings = [
+        names for group in _overlapping(tests_by_source, labels) for names in _siblings(group)
+    ]
+    return _without_topics(siblings) | _beside_backends(siblings, labels)
+
+
+def as_backend(name: str) -> str:
+    """The entry among the distinguishing names that makes a backend of a name such as `x64`."""
+    return f"backend:{name}"
+
+
+def _beside_backends(siblings: Iterable[set[str]], paths: Iterable[str]) -> set[str]:
+    """Siblings are of one kind: `x64/` is a backend beside `x32/`, though not beside `arm64/`."""
+    read = {name for path in paths for segment in WELL_KNOWN.read(path) for name in segment.names}
+    builds = {name.text for name in read if name.kind == "build"}
+    return {
+        as_backend(name)
+        for names in siblings
+        if names - builds
+        for name in names & builds
+        if WELL_KNOWN.read(name)[0].names
+        == (Name(name, "build"),)  # no field of an artifact's name
+    }
 
 
 def _label(path: str) -> _Label:
@@ -45,7 +67,7 @@ def _label(path: str) -> _Label:
 
 
 def _whole_names(names: Sequence[Name]) -> tuple[str, ...]:
-    """Words that touch make one name, so `my-chip` stays whole."""
+    """The names, with words that touch joined, so that `my-chip` stays whole."""
     whole: list[str] = []
     for index, name in enumerate(names):
         if name.glue and name.kind == "word" == names[index - 1].kind:
@@ -81,9 +103,9 @@ def _overlapping(tests: pl.DataFrame, labels: dict[str, _Label]) -> list[list[_L
     ]
 
 
-def _rivals(group: Sequence[_Label]) -> list[set[str]]:
+def _siblings(group: Sequence[_Label]) -> list[set[str]]:
     """Sets of names that stand in one another's place."""
-    rivals = []
+    siblings = []
     for kind in {label.format for label in group}:
         # A rerun of the failures seldom repeats the name of the file that it follows.
         runs = {
@@ -91,26 +113,26 @@ def _rivals(group: Sequence[_Label]) -> list[set[str]]:
             for label in group
             if label.format == kind and (label.file or not label.is_retry)
         }
-        rivals += [names for names in _partings(runs) if len(names) > 1 or kind != "github"]
+        siblings += [names for names in _partings(runs) if len(names) > 1 or kind != "github"]
     # A log and a report of one run often differ in file name or depth, but not in folder. Once a
     # path is known to be `acme`'s, its other words no longer set it against the rest.
-    told = {fold(name) for names in rivals for name in names}
+    found = {fold(name) for names in siblings for name in names}
     common = set.intersection(*(set(label.folders) for label in group))
     folders = {
-        tuple(name for name in label.folders + label.file if fold(name) in told)
+        tuple(name for name in label.folders + label.file if fold(name) in found)
         or tuple(name for name in label.folders if name not in common)
         for label in group
     }
-    return rivals + [names for names in _forks(folders) if len(names) > 1]
+    return siblings + [names for names in _forks(folders) if len(names) > 1]
 
 
 def _partings(sequences: Collection[tuple[str, ...]]) -> list[set[str]]:
-    """The forks, and those of sequences that parted only over the order of the same names."""
+    """The names at which sequences differ, also where they have the same names in another order."""
     forks = list(_forks(sequences))
-    told = frozenset(fold(name) for names in forks for name in names)
+    found = frozenset(fold(name) for names in forks for name in names)
     alike: dict[frozenset[str], list[tuple[str, ...]]] = defaultdict(list)
     for sequence in sequences:
-        alike[told.intersection(map(fold, sequence))].append(sequence)
+        alike[found.intersection(map(fold, sequence))].append(sequence)
     unparted = [group for group in alike.values() if 1 < len(group) < len(sequences)]
     return forks + [names for group in unparted for names in _partings(group)]
 
@@ -130,10 +152,10 @@ def _forks(sequences: Collection[tuple[str, ...]]) -> Iterator[set[str]]:
         pending += [rests for rests in branches.values() if len(rests) > 1]
 
 
-def _without_topics(rivals: Iterable[set[str]]) -> frozenset[str]:
-    """`acme` for `acme-unary` and `acme-binary`, where each has a rival with the same topic."""
+def _without_topics(siblings: Iterable[set[str]]) -> frozenset[str]:
+    """The names less a topic that siblings share: `acme` for `acme-unary` beside `zenith-unary`."""
     wholes: dict[str, set[str]] = defaultdict(set)
-    for names in rivals:
+    for names in siblings:
         split = {name: fold(name).split("_") for name in names}
         shared = set.intersection(*map(set, split.values())) if len(names) > 1 else set()
         for name, words in split.items():

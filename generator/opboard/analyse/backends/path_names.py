@@ -1,7 +1,7 @@
 """Read the names in a report's path, leaving out all that cannot name a run.
 
-`junit-acme-cuda-py3.11-shard-2.xml` has the word `acme`, the device `cuda`, the setting `py3.11`
-and the shard 2. Which of them is the backend is for `backends` to say.
+`junit-acme-cuda-py3.11-shard-2.xml` has the word `acme`, the device `cuda`, the build `py3.11`
+and the shard 2. Which of them is the backend is for `places` to say.
 """
 
 # ruff: noqa: SIM905 - long lists of words read better without quotes
@@ -35,7 +35,7 @@ _FILLER_WORDS = """
 """.split()
 _FILLER = rf"(?:{'|'.join(_FILLER_WORDS)}){{1,3}}\d*"
 # What varies between runs of one backend: versions, systems, hardware and build types.
-_SETTING = r"""
+_BUILD = r"""
     (?:py|python|cp|pypy|cu|sm|gfx|opset|gcc|clang|jdk|java|ubuntu|windows|macos|rhel|debian)
         [-_]?\d+(?:\.\d+)*[a-z]?
     | [a-z]*\d+(?:\.\d+)+[a-z]? | (?:cuda|rocm|gpu|torch|v)\d+
@@ -52,7 +52,7 @@ _NUMBERING = r"""
 """
 # A token in neither named group is dropped. A dotted date comes first, lest it pass for a version.
 _TOKEN = re.compile(
-    rf"(?:\d{{4}}\.\d\d\.\d\d|(?P<setting>{_SETTING})|{_NUMBERING}|{_FILLER}|(?P<word>[^\W_]+))"
+    rf"(?:\d{{4}}\.\d\d\.\d\d|(?P<build>{_BUILD})|{_NUMBERING}|{_FILLER}|(?P<word>[^\W_]+))"
     r"(?![^\W_])",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -73,7 +73,7 @@ Kind = Literal[
     "device",
     "word",  # means something only if it tells runs apart
     "compound",  # such a word joined to an engine or a device, as `acme_npu`
-    "setting",  # never a backend, and a configuration if it tells runs apart
+    "build",  # a configuration if it tells runs apart, and a backend only beside one
     "variant",  # always a configuration
 ]
 
@@ -130,8 +130,8 @@ class Lexicon:
             return Segment(variants, holds_modules=True)
         if upload := pytorch_upload(text):
             config = self._entries.get(fold(upload.config), Name(upload.config, "word"))
-            config = Name(config.text, "setting") if config.kind == "word" else config
-            return Segment((config, Name(upload.runner, "setting")), *upload.shard)
+            config = Name(config.text, "build") if config.kind == "word" else config
+            return Segment((config, Name(upload.runner, "build")), *upload.shard)
         text = _MODULE.sub("/", text)
         return Segment(self._names(replace_shards(text, "/")), *(shard_in(text) or (None, None)))
 
@@ -159,8 +159,8 @@ class Lexicon:
             spelled = first.string[first.start() : tokens[taken - 1].end()]
             if entry := self._entries.get(fold(spelled)):
                 return entry, taken
-        if first["setting"]:
-            return Name(first[0].lower(), "setting"), 1
+        if first["build"]:
+            return Name(first[0].lower(), "build"), 1
         return Name(first[0], "word") if first["word"] else None, 1
 
 

@@ -1,7 +1,7 @@
 """Say which backend, configuration and shard a report belongs to, from its path.
 
-`path_names` reads the names in a path and `telling` finds those that tell runs apart. Here the
-best name becomes the backend, and the other telling ones the configuration.
+`path_names` reads the names in a path and `distinguishing` finds those that tell runs apart. Here
+the best name becomes the backend, and the other distinguishing ones the configuration.
 """
 
 import re
@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from opboard.analyse.backends.distinguishing import as_backend
 from opboard.analyse.backends.path_names import (
     DEVICES,
     ENGINES,
@@ -31,6 +32,7 @@ _PREFERENCE = (
     ("engine", True),
     ("device", True),
     ("word", True),
+    ("build", True),
     ("engine", False),
     ("device", False),
 )
@@ -56,19 +58,19 @@ class _Match(NamedTuple):
 def place_sources(
     paths: Collection[str], known: frozenset[str], settings: Settings
 ) -> dict[str, Place]:
-    """The place of each of one run's paths. `known` is all the telling names of the history."""
+    """The place of each of one run's paths. `known` is the history's distinguishing names."""
     lexicon = _lexicon(settings, known)
-    telling = frozenset(map(fold, known))
+    distinguishing = frozenset(map(fold, known))
     read = {path: lexicon.read(path) for path in paths}
     names = {path: tuple(segment.names for segment in read[path]) for path in paths}
     tops = _top_folders(paths)
-    if len(tops) == 1 and _is_title(tops.pop(), lexicon, telling):
-        names = _without_title(names, telling)
+    if len(tops) == 1 and _is_title(tops.pop(), lexicon, distinguishing):
+        names = _without_title(names, distinguishing)
     return {
         path: Place(
             *_name_run(
                 names[path],
-                telling,
+                distinguishing,
                 _declared(path, settings.backends),
                 _declared(path, settings.configs),
             ),
@@ -79,7 +81,7 @@ def place_sources(
 
 
 def needs_evidence(paths: Collection[str], settings: Settings) -> bool:
-    """Whether it is worth reading a run's results to find its telling names."""
+    """Whether it is worth reading a run's results to find its distinguishing names."""
     lexicon = _lexicon(settings, frozenset())
     tops = _top_folders(paths)
     # On a night when `ops-eager/` is alone, only its history shows that it is no title.
@@ -96,7 +98,7 @@ def needs_evidence(paths: Collection[str], settings: Settings) -> bool:
         )
         skip = len(list(shared))
         runs = {names[skip:] for names in runs}
-    return any(len(names) > 1 or names[0].kind in {"word", "setting"} for names in runs if names)
+    return any(len(names) > 1 or names[0].kind in {"word", "build"} for names in runs if names)
 
 
 def _lexicon(settings: Settings, known: frozenset[str]) -> Lexicon:
@@ -108,11 +110,12 @@ def _lexicon(settings: Settings, known: frozenset[str]) -> Lexicon:
 def _cached_lexicon(
     known: frozenset[str], variants: tuple[str, ...], listed: tuple[str, ...]
 ) -> Lexicon:
-    """Nights have much the same paths, and a lexicon remembers what it has read."""
+    """The lexicon, kept because it remembers what it has read and nights have similar paths."""
     words = [
         text
         for text in sorted(known, reverse=True)
-        if any(name.kind == "word" for name in WELL_KNOWN.read(text)[0].names)
+        if not text.startswith(as_backend(""))
+        and any(name.kind == "word" for name in WELL_KNOWN.read(text)[0].names)
     ]
     return Lexicon(
         {"word": words, "engine": ENGINES, "device": DEVICES, "variant": variants, "listed": listed}
@@ -120,24 +123,26 @@ def _cached_lexicon(
 
 
 def _top_folders(paths: Collection[str]) -> set[str]:
-    """A file with no folder counts as one with an empty name."""
+    """The first folder of each path, which is empty for a file with none."""
     return {path[: max(path.find("/"), 0)] for path in paths}
 
 
-def _is_title(folder: str, lexicon: Lexicon, telling: frozenset[str]) -> bool:
+def _is_title(folder: str, lexicon: Lexicon, distinguishing: frozenset[str]) -> bool:
     """Whether it is named for a branch or project, as `fix-inductor-bug` or `triton-nightly`."""
     names = lexicon.read(folder)[0].names
-    has_other_words = any(name.kind == "word" and fold(name.text) not in telling for name in names)
+    has_other_words = any(
+        name.kind == "word" and fold(name.text) not in distinguishing for name in names
+    )
     return has_other_words or (
         bool(_OCCASION.search(folder)) and any(name.kind == "engine" for name in names)
     )
 
 
-def _without_title(names: dict[str, _Names], telling: frozenset[str]) -> dict[str, _Names]:
-    """Keep of a title what the history or the settings vouch for, unless a folder says better."""
+def _without_title(names: dict[str, _Names], distinguishing: frozenset[str]) -> dict[str, _Names]:
+    """The names, keeping of a title only those that the history or the settings know."""
 
     def is_proven(name: Name) -> bool:
-        return name.kind in {"listed", "variant"} or fold(name.text) in telling
+        return name.kind in {"listed", "variant"} or fold(name.text) in distinguishing
 
     title = next(iter(names.values()))[0]
     below = {name for path in names.values() for segment in path[1:] for name in segment}
@@ -157,31 +162,31 @@ def _without_title(names: dict[str, _Names], telling: frozenset[str]) -> dict[st
 
 @lru_cache(maxsize=4096)
 def _name_run(
-    path: _Names, telling: frozenset[str], backend: _Match | None, config: _Match | None
+    path: _Names, distinguishing: frozenset[str], backend: _Match | None, config: _Match | None
 ) -> tuple[str | None, str | None, bool]:
     """A path's backend and configuration, and whether a glob declares that backend."""
-    path = tuple(_join_compounds(segment, telling) for segment in path)
-    best = backend.name if backend else _best_backend(path, telling)
+    path = tuple(_join_compounds(segment, distinguishing) for segment in path)
+    best = backend.name if backend else _best_backend(path, distinguishing)
     # What a glob spells out is already in the declared name.
     spoken_for = "".join(f"_{fold(match.glob)}_" for match in (backend, config) if match)
     others = [
         name.text
         for segment in path
         for name in segment
-        if (name.kind in {"variant", "compound"} or fold(name.text) in telling)
+        if (name.kind in {"variant", "compound"} or fold(name.text) in distinguishing)
         and fold(name.text) not in {fold(best or ""), "default"}
         and f"_{fold(name.text)}_" not in spoken_for
     ]
-    setting = "-".join(dict.fromkeys([config.name, *others] if config else others))
-    return best, setting or None, backend is not None
+    joined = "-".join(dict.fromkeys([config.name, *others] if config else others))
+    return best, joined or None, backend is not None
 
 
-def _join_compounds(names: Sequence[Name], telling: frozenset[str]) -> tuple[Name, ...]:
-    """A telling word and a well-known name that it touches, such as `acme_npu`, are one name."""
+def _join_compounds(names: Sequence[Name], distinguishing: frozenset[str]) -> tuple[Name, ...]:
+    """The names, with a distinguishing word joined to a well-known name, as in `acme_npu`."""
     joined: list[Name] = []
     for name in names:
         pair = {part.kind: part.text for part in (joined[-1], name)} if name.glue else {}
-        if pair.keys() & {"engine", "device"} and fold(pair.get("word", "")) in telling:
+        if pair.keys() & {"engine", "device"} and fold(pair.get("word", "")) in distinguishing:
             first = joined.pop()
             joined.append(Name(first.text + name.glue + name.text, "compound", first.glue))
         else:
@@ -189,7 +194,7 @@ def _join_compounds(names: Sequence[Name], telling: frozenset[str]) -> tuple[Nam
     return tuple(joined)
 
 
-def _best_backend(path: _Names, telling: frozenset[str]) -> str | None:
+def _best_backend(path: _Names, distinguishing: frozenset[str]) -> str | None:
     # In `cuda/fast/`, a word is a way to run that backend. But a top folder `jax/` is a project.
     is_settled = any(
         len(names) == 1 and (names[0].kind == "device" or (names[0].kind == "engine" and depth))
@@ -198,8 +203,10 @@ def _best_backend(path: _Names, telling: frozenset[str]) -> str | None:
     first_of: dict[tuple[str, bool], str] = {}
     for names in path:
         for name in names:
-            if not (is_settled and name.kind == "word"):
-                first_of.setdefault((name.kind, fold(name.text) in telling), name.text)
+            if name.kind == "build" and fold(as_backend(name.text)) not in distinguishing:
+                continue
+            if not (is_settled and name.kind in {"word", "build"}):
+                first_of.setdefault((name.kind, fold(name.text) in distinguishing), name.text)
     return next((first_of[rank] for rank in _PREFERENCE if rank in first_of), None)
 
 

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 from msgspec.structs import replace
 
-from opboard.analyse.backends.distinguishing import telling_names
+from opboard.analyse.backends.distinguishing import distinguishing_names
 from opboard.analyse.backends.places import needs_evidence
 from opboard.analyse.causes import find_causes, with_families
 from opboard.analyse.completeness import within_run
 from opboard.analyse.completeness.load_failures import with_load_errors
 from opboard.analyse.counting import IS_FAILING, count, largest_first
+from opboard.analyse.ids.remembered import TEST
 from opboard.analyse.model import Cause, Run
 from opboard.analyse.numerics.mismatches import find_mismatches
-from opboard.analyse.run.assembly import TEST, Assembly
+from opboard.analyse.run.assembly import Assembly
 from opboard.analyse.run.fallout import find_fallout
 from opboard.read.reading import Reading
 from opboard.records import FAILING, Job, Problem, RunInfo
@@ -70,14 +71,14 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
     )
 
 
-def names_that_tell(readings: Sequence[Reading], settings: Settings) -> frozenset[str]:
+def names_that_distinguish(readings: Sequence[Reading], settings: Settings) -> frozenset[str]:
     """The names in one run's paths that tell apart runs of the same tests."""
     if not needs_evidence(
         {s.path for reading in readings for s in reading.facts.sources}, settings
     ):
         return frozenset()
     tests = [reading.results.select("source", test=TEST) for reading in readings]
-    return telling_names(pl.concat(tests))
+    return distinguishing_names(pl.concat(tests))
 
 
 def order_backends(names: Iterable[str], settings: Settings) -> tuple[str, ...]:

@@ -10,27 +10,17 @@ from msgspec.structs import replace
 from opboard.analyse.backends.places import Place, place_sources
 from opboard.analyse.completeness import within_run
 from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.ids import dtype_column, split_ids
+from opboard.analyse.ids.dtypes import dtype_columns
+from opboard.analyse.ids.remembered import ID, split_with_earlier, with_raw_id
 from opboard.analyse.model import DEFAULT_BACKEND
-from opboard.analyse.node_ids import with_own_names
 from opboard.analyse.run.logs import match_logs_to_reports
-from opboard.analyse.run.same_names import is_mended, name_apart
+from opboard.analyse.run.same_names import is_rerun, with_unique_paths
 from opboard.columns import ASSEMBLED, RESULTS
 from opboard.read.formats.environment import join_environments
 from opboard.read.reading import Reading
 from opboard.read.rows.retries import merge_attempts
 from opboard.records import FAILING, Facts, Problem, Source
 from opboard.settings import Settings
-
-ID = ("suite", "classname", "name")
-# Readers differ in whether the class carries its module, and in where the module ends.
-_QUALIFIED_CLASS = (
-    pl.when((pl.col("classname") + ".").str.starts_with(pl.col("suite") + "."))
-    .then("classname")
-    .otherwise((pl.col("suite") + "." + pl.col("classname")).str.strip_chars("."))
-)
-# pytest's XML may add a closing bracket to a name, and not every such one can be recognised.
-TEST = pl.struct(_QUALIFIED_CLASS, pl.col("name").str.strip_suffix("]")).hash()
 
 SOURCE_COLUMNS: dict[str, type[pl.DataType] | pl.DataType] = {
     "source": pl.String,
@@ -51,7 +41,7 @@ class Assembly(NamedTuple):
     """A run's parts joined, with one row for each test."""
 
     tests: pl.DataFrame
-    ids: pl.DataFrame  # split, for the next run to reuse
+    ids: pl.DataFrame  # the parts of each id, for the next run to build on
     rows: pl.DataFrame  # the source and backend of each result, before files were merged
     facts: Facts  # without what a later attempt or a whole report makes up for
     places: dict[str, Place]
@@ -63,15 +53,16 @@ def assemble(
     backend_names: frozenset[str],
     earlier_ids: pl.DataFrame | None = None,
 ) -> Assembly:
-    readings, old_paths = name_apart(readings)
+    """The run that `readings` make up. `earlier_ids` is `Assembly.ids` of the run before."""
+    readings, old_paths = with_unique_paths(readings)
     facts = _join_facts([reading.facts for reading in readings])
     places = place_sources(sorted(set(old_paths.values())), backend_names, settings)
     places = {path: places[old] for path, old in old_paths.items()}
 
     rows = _gather_rows(readings, places)
-    ids = _split_distinct_ids(rows, settings, earlier_ids)
+    ids = split_with_earlier(rows, settings, earlier_ids)
     rows = match_logs_to_reports(_identify(rows, ids, settings))
-    superseded = {p for p in within_run.superseded_problems(facts) if is_mended(p, places, rows)}
+    superseded = {p for p in within_run.superseded_problems(facts) if is_rerun(p, places, rows)}
     covered = within_run.logs_covered_by_reports(facts, rows)
     finished = within_run.finished_sources(facts, rows, covered)
     facts = replace(
@@ -91,18 +82,18 @@ def assemble(
 def _join_facts(parts: Sequence[Facts]) -> Facts:
     # Of jobs with one name the latest attempt stands, and within an attempt a failure does.
     jobs = [job for part in parts for job in part.jobs]
-    standing = {j.name: j for j in sorted(jobs, key=lambda j: (j.attempt, j.status in FAILING))}
+    latest = {j.name: j for j in sorted(jobs, key=lambda j: (j.attempt, j.status in FAILING))}
     return Facts(
         sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
         problems=tuple(dict.fromkeys(problem for part in parts for problem in part.problems)),
-        jobs=tuple(standing[name] for name in dict.fromkeys(job.name for job in jobs)),
+        jobs=tuple(latest[name] for name in dict.fromkeys(job.name for job in jobs)),
         totals=tuple({(t.source, t.label): t for part in parts for t in part.totals}.values()),
         environment=join_environments(part.environment for part in parts),
     )
 
 
 def _without_loads(rows: pl.DataFrame, superseded: Iterable[Problem]) -> pl.DataFrame:
-    """A failure to load is no test, so a re-run that loads has no result to replace it with."""
+    """The rows less the failures to load that a rerun made up for, which no result replaces."""
     for problem in superseded:
         if problem.kind == "load":
             rows = rows.remove(
@@ -121,12 +112,11 @@ def _gather_rows(readings: Sequence[Reading], places: dict[str, Place]) -> pl.Da
         for reading in readings
     ]
     nothing = pl.DataFrame(schema={**RESULTS, **SOURCE_COLUMNS})
-    rows = with_own_names(pl.concat(frames or [nothing], rechunk=len(frames) > 1))
-    return rows.with_columns(raw_id=rows.select(ID).hash_rows())
+    return with_raw_id(pl.concat(frames or [nothing], rechunk=len(frames) > 1))
 
 
 def _with_source(rows: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
-    """A file's rows lie together, so its path is looked up once."""
+    """The rows beside their file's columns. A file's rows lie together, so it is found once."""
     stretches = rows["source"].rle().struct.field("value").alias("source")
     return _beside(rows, sources, _find(stretches, sources).gather(rows["source"].rle_id()))
 
@@ -148,37 +138,18 @@ def _beside(rows: pl.DataFrame, table: pl.DataFrame, indexes: pl.Series) -> pl.D
 
 
 def _is_constant(column: pl.Series) -> bool:
-    """Such a column need not be spelled out. Most others show themselves in their first rows."""
+    """Whether every row has the same value, so that one copy is enough."""
     return column.head(100).n_unique() == 1 and column.n_unique() == 1
-
-
-def _split_distinct_ids(
-    rows: pl.DataFrame, settings: Settings, earlier: pl.DataFrame | None
-) -> pl.DataFrame:
-    """The parts of each id. `earlier`, a previous answer, is reused while it covers them all."""
-    if earlier is not None and rows["raw_id"].is_in(earlier["raw_id"].implode()).all():
-        return earlier
-    distinct = rows.select("raw_id", *ID).unique("raw_id").sort(ID)
-    parts = split_ids(distinct.select(ID), settings)
-    return parts.select(
-        distinct["raw_id"],
-        TEST.alias("test"),
-        "check",
-        "device",
-        "executor",
-        id_op="op",
-        id_dtype="dtype",
-        id_dtype_column=_columns_of(parts["dtype"]),
-    )
 
 
 def _identify(rows: pl.DataFrame, ids: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Give each row its op, dtype, backend, configuration and key."""
     stated = pl.coalesce("declared_backend", "backend", "executor", "path_backend")
+    ids = ids.drop(*ID, "absences")
     rows = _beside(rows, ids, _find(rows["raw_id"], ids)).with_columns(
         op=pl.coalesce("op", "id_op"),
         dtype=pl.coalesce("dtype", "id_dtype"),
-        dtype_column=pl.coalesce(_columns_of(rows["dtype"]), "id_dtype_column"),
+        dtype_column=pl.coalesce(dtype_columns(rows["dtype"]), "id_dtype_column"),
         backend=pl.coalesce(stated, "device", pl.lit(DEFAULT_BACKEND)),
         backend_is_fallback=stated.is_null(),
     )
@@ -190,7 +161,7 @@ def _identify(rows: pl.DataFrame, ids: pl.DataFrame, settings: Settings) -> pl.D
 
 
 def _as_listed(backends: pl.Series, settings: Settings) -> pl.Series:
-    """In the letter case that the settings give them."""
+    """The backends, in the letter case that the settings give them."""
     listed = settings.backend_names()
     spelled = {name.casefold(): name for name in listed}
     others = set(backends.unique() if listed else ()).difference(listed)
@@ -198,12 +169,8 @@ def _as_listed(backends: pl.Series, settings: Settings) -> pl.Series:
     return backends.replace(renamed) if renamed else backends
 
 
-def _columns_of(dtypes: pl.Series) -> pl.Series:
-    return dtypes.replace({name: dtype_column(name) for name in dtypes.drop_nulls().unique()})
-
-
 def _merge_files(rows: pl.DataFrame) -> pl.DataFrame:
-    """A repeat is a retry only within a rerun folder, or within one job's CI attempts."""
+    """One row per test. A repeat is a retry only in a rerun folder or in a job's CI attempts."""
     if rows["started"].count():
         # Only a failure is rerun, so among files with no time the failure came first.
         timed = (pl.col("started") > 0).all().over("rerun_group")
@@ -216,7 +183,7 @@ def _merge_files(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _overruled_path_name(rows: pl.DataFrame) -> pl.Expr:
-    """Folders still tell runs of one backend apart when the backend is named elsewhere."""
+    """The path's backend as a configuration, where one backend named elsewhere has several."""
     overruled = rows.select("backend", "path_backend").filter(
         pl.col("backend") != pl.col("path_backend")
     )

@@ -9,8 +9,9 @@ ADOPTED = ("key", "backend", "config", "suite", "classname", "name")
 
 
 def match_logs_to_reports(rows: pl.DataFrame) -> pl.DataFrame:
-    """A log may not know its backend, and may spell the module from another folder or not at all.
+    """The rows, with each logged test under the identity that a report gives it.
 
+    A log may not know its backend, and may spell the module from another folder or not at all.
     Where a test's own output follows its id, the log may also cut the name at a space.
     A logged test that fits one reported test is that test. One that fits several is one of them,
     and is kept only if it shows a failure that none of them does.
@@ -19,32 +20,32 @@ def match_logs_to_reports(rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     rows = rows.with_columns(fails=IS_FAILING)
     reported = rows.filter(~pl.col("from_log"))
-    strays = rows.filter("from_log").join(reported, on="key", how="anti").with_columns(OWN_CLASS)
-    if strays.is_empty():
+    logged = rows.filter("from_log").join(reported, on="key", how="anti").with_columns(OWN_CLASS)
+    if logged.is_empty():
         return rows
-    fits = _with_same_name(strays, reported.select(*ADOPTED, "fails", OWN_CLASS)).filter(
+    fits = _with_same_name(logged, reported.select(*ADOPTED, "fails", OWN_CLASS)).filter(
         _is_tail("suite", "suite_new") | _is_tail("suite_new", "suite"),
         (pl.col("backend") == pl.col("backend_new")) | pl.col("backend_is_fallback"),
         (pl.col("config") == pl.col("config_new")) | (pl.col("config") == ""),
     )
     if fits.is_empty():
         return rows
-    twins = fits.group_by("key").agg(
+    candidates = fits.group_by("key").agg(
         *(pl.col(f"{column}_new").min() for column in ADOPTED),
         sure=pl.col("key_new").n_unique() == 1,
-        a_twin_fails=pl.col("fails_new").any(),
+        one_fails=pl.col("fails_new").any(),
     )
-    adds_nothing = ~pl.col("sure") & (pl.col("a_twin_fails") | ~pl.col("fails"))
+    adds_nothing = ~pl.col("sure") & (pl.col("one_fails") | ~pl.col("fails"))
     adopted = (pl.when("sure").then(f"{c}_new").otherwise(c).alias(c) for c in ADOPTED)
-    matched = rows.join(twins, on="key", how="left").remove(adds_nothing)
+    matched = rows.join(candidates, on="key", how="left").remove(adds_nothing)
     return matched.with_columns(adopted).select(rows.columns)
 
 
-def _with_same_name(strays: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
-    """Each stray beside the reported tests of its class and name, or else of a part of the name."""
+def _with_same_name(logged: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
+    """Each logged test beside the reported ones of its class and name, or of a part of the name."""
     on, first_word = ["own_class", "name"], pl.col("name").str.extract(r"^(\S*)")
-    same = strays.join(reported, on=on, suffix="_new", coalesce=False)
-    rest = strays.join(reported, on=on, how="anti")
+    same = logged.join(reported, on=on, suffix="_new", coalesce=False)
+    rest = logged.join(reported, on=on, how="anti")
     # Only a name with a space can have been cut, and only one without can be the cut one.
     has_space = pl.col("name").str.contains(" ", literal=True)
     cut = rest.remove(has_space).join(
@@ -58,6 +59,7 @@ def _with_same_name(strays: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFram
 
 
 def _is_tail(part: str, whole: str) -> pl.Expr:
+    """Whether one module is the end of the other, or unknown."""
     # absltest's XML has only the class where the module would be.
     unknown = pl.col(part).is_in(["", "__main__"]) | (pl.col(part) == pl.col("own_class"))
     return unknown | ("." + pl.col(whole)).str.ends_with("." + pl.col(part))

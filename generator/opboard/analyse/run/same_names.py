@@ -21,10 +21,10 @@ def stem(path: str) -> str:
     return str(file.parent / file.stem)
 
 
-def name_apart(readings: Sequence[Reading]) -> tuple[list[Reading], dict[str, str]]:
+def with_unique_paths(readings: Sequence[Reading]) -> tuple[list[Reading], dict[str, str]]:
     """The readings with a path of its own for each file, and the old path of each new one.
 
-    A namesake goes below a folder that says whose it is. If nothing does, it is numbered.
+    A file that shares its name goes below a folder for its job, backend or shard, or is numbered.
     """
     files = [_origins(reading.facts) for reading in readings]
     owners: dict[str, set[str]] = defaultdict(set)
@@ -48,16 +48,19 @@ def name_apart(readings: Sequence[Reading]) -> tuple[list[Reading], dict[str, st
     return renamed, old_paths
 
 
-def is_mended(problem: Problem, paths: Collection[str], rows: pl.DataFrame) -> bool:
-    """Whether a later attempt is of the problem's job. If that has no name, the tests tell."""
+def is_rerun(problem: Problem, paths: Collection[str], rows: pl.DataFrame) -> bool:
+    """Whether a later attempt reran the job that had this problem.
+
+    Jobs without a name are matched by their tests.
+    """
     if problem.origin.job:
         return True
     is_later = pl.col("ci_attempt") > problem.origin.attempt
     later, earlier = rows.filter(is_later), rows.filter(~is_later, ~IS_WHOLE_SUITE)
     if (own := earlier.filter(source=problem.source)).height:
         return not own.join(later, on="key", how="semi").is_empty()
-    has_namesake = f"{problem.source.partition('~')[0]}~2" in paths
-    return not has_namesake or not later.join(earlier, on="key", how="anti").is_empty()
+    shares_its_name = f"{problem.source.partition('~')[0]}~2" in paths
+    return not shares_its_name or not later.join(earlier, on="key", how="anti").is_empty()
 
 
 def _origins(facts: Facts) -> dict[str, Origin]:
