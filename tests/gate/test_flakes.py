@@ -141,6 +141,17 @@ def test_a_retry_without_a_message_vouches_for_a_near_miss_alone(letter, status)
     command("gate", night("head", letter), "--base", night("base", "R"), status=status)
 
 
+@pytest.mark.parametrize(
+    ("script", "tests", "status"), [("FPFPF", 9, 0), ("FPFPF", 10, 1), ("rF", 10, 0)]
+)
+def test_many_tests_that_fail_in_step_are_a_break_that_came_back(script, tests, status):
+    for number, letter in enumerate(script):
+        cases = [scripted_case(f"test_{n}", letter) for n in range(tests)]
+        store("history", write_report(Path("r.xml"), [*cases, case("ok", "pass")]), number)
+    output = command("gate", f"night-{len(script) - 1}", status=status).stdout
+    assert ("in step" in output) == bool(status)
+
+
 def test_the_gate_as_json(known_file):
     known_file.write_text("- {name: test_known, reason: later}")
     scripts = {"new": "PF", "base": "FF", "flaky": "rF", "known": "PF", "ok": "PP"}

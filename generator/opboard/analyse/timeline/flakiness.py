@@ -19,13 +19,15 @@ from opboard.analyse.timeline.record import TROUBLE, Timeline, beside
 RECENT_RUNS = 30
 SHORT_SPELL = 2
 PASSES_FOR_ONE_SPELL = 16
+# So many tests do not fail and recover in the very same runs by chance.
+MANY_IN_STEP = 10
 # Chance explains a streak that is at least this likely. With the rate capped, seven failed
 # attempts in a row are a break for any test.
 LEAST_CHANCE = 0.006
 HIGHEST_RATE = 0.48
 
 # Why the failure of a flaky test is no flake.
-Doubt = Literal["flaky-other-cause", "flaky-too-long"]
+Doubt = Literal["flaky-other-cause", "flaky-too-long", "flaky-in-step"]
 
 _RECENT = LETTERS.str.tail(RECENT_RUNS)
 _RESULTS = _RECENT.str.replace_all(f"[^{PASSING}{FAILING}]", "")
@@ -36,10 +38,6 @@ _IS_FLAKY = (
     _RESULTS.str.contains(f"[{RETRIED}{letters.FLAKES}]")
     | (_SHORT_SPELLS.str.count_matches(f"[{FAILING}]+") >= 2)
 ) & ~_IS_BROKEN
-
-# Over the rows of `_spells`.
-_SHORT_ONES = pl.col("ended").filter("is_short").n_unique()
-_COMES_AND_GOES = pl.col("is_retry").any() | (_SHORT_ONES >= 2)
 
 
 def rank_flaky(tests: pl.DataFrame) -> pl.DataFrame:
@@ -88,13 +86,16 @@ def _spells(timeline: Timeline) -> pl.DataFrame:
 
 
 def _evidence(suspects: pl.DataFrame, ended: pl.DataFrame) -> pl.DataFrame:
-    """The suspects with the number of their `ended` spells that had the present cause.
+    """The suspects with what their `ended` spells of the present cause show.
 
-    `ended` is where the last ends, and `is_common` whether the cause comes and goes in any test.
+    That is the number of `spells`, of `short` ones, whether any `was_retry`, and a hash of their
+    `ends`. `is_common` says whether the cause comes and goes in any test.
     """
     same_test = ("key", "cause")
+    short_spells = pl.col("ended").filter("is_short").n_unique()
+    comes_and_goes = pl.col("is_retry").any() | (short_spells >= 2)
     beside_retries = pl.col("is_short") & pl.col("cause").has_nulls().over("key")
-    common = ended.filter(_COMES_AND_GOES.over(same_test) | beside_retries)["cause"].drop_nulls()
+    common = ended.filter(comes_and_goes.over(same_test) | beside_retries)["cause"].drop_nulls()
     mismatch = pl.col("mismatch")
     own = ended.group_by(same_test).agg(
         worst=worst_of(mismatch), was_short=pl.col("is_short").any()
@@ -116,10 +117,10 @@ def _evidence(suspects: pl.DataFrame, ended: pl.DataFrame) -> pl.DataFrame:
         .filter(had_cause)
         .group_by("key")
         .agg(
-            pl.max("ended"),
+            ends=pl.col("ended").unique().hash().bitwise_xor(),
             spells=pl.col("ended").n_unique(),
-            short=_SHORT_ONES,
-            comes_and_goes=_COMES_AND_GOES,
+            short=short_spells,
+            was_retry=pl.col("is_retry").any(),
         )
     )
     return suspects.join(shown, on="key", how="left")
@@ -129,10 +130,15 @@ def _weigh(suspects: pl.DataFrame, spells: pl.DataFrame) -> pl.DataFrame:
     """For each suspect's `key`, whether its failure `is_flake`, or else the `doubt` about it."""
     ongoing = spells.filter(pl.col("ended").is_null()).group_by("key")
     passes = _RECENT.str.count_matches(f"[{PASSING}]")
-    # One spell may have been a commit that was reverted, above all if the same tests fail again.
-    is_alone = pl.len().over("cause", "ended", "comes_and_goes") == 1
-    one_will_do = pl.col("is_common") & is_alone & (passes >= PASSES_FOR_ONE_SPELL)
-    is_shown = pl.col("comes_and_goes") | ((pl.col("short") > 0) & one_will_do)
+    # Tests that failed together before and do so again point to a commit that landed anew.
+    in_step = pl.len().over("cause", "ends", "was_retry")
+    one_will_do = pl.col("is_common") & (in_step == 1) & (passes >= PASSES_FOR_ONE_SPELL)
+    is_repeated = pl.col("short") >= 2
+    is_shown = (
+        pl.col("was_retry")
+        | (is_repeated & (in_step < MANY_IN_STEP))
+        | ((pl.col("short") == 1) & one_will_do)
+    )
     # Unlike the share of failed attempts, this rate does not grow with the length of a break.
     rate = (pl.col("spells") / passes).clip(upper_bound=HIGHEST_RATE)
     streak = pl.col("failed_attempts") + pl.col("failed_before").fill_null(0)
@@ -142,6 +148,8 @@ def _weigh(suspects: pl.DataFrame, spells: pl.DataFrame) -> pl.DataFrame:
         .then(None)
         .when(is_shown)
         .then(pl.lit("flaky-too-long"))
+        .when(is_repeated)
+        .then(pl.lit("flaky-in-step"))
         .when(_IS_FLAKY)
         .then(pl.lit("flaky-other-cause"))
     )

@@ -16,6 +16,7 @@ NOTES: dict[Note, str] = {
     "known-other-cause": "known, but with another cause",
     "flaky-other-cause": "flaky, but failing in a new way",
     "flaky-too-long": "flaky, but failing more often in a row than chance explains",
+    "flaky-in-step": "flaky, but in step with more tests than chance explains",
     "base-fallout": "was only fallout on the base",
     "base-other-cause": "fails on the base with another cause",
     "base-worse": "fails on the base with a far smaller error",
