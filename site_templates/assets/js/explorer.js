@@ -25,7 +25,7 @@ opboard.define(
         config: sorted(board.places.config),
         suite: sorted(board.places.suite),
         op: plain(board.opPages.keys()),
-        dtype: plain([...board.dtypes, ...new Set(board.names.dtype)]),
+        dtype: plain([...board.dtypes, ...[...new Set(board.names.dtype)].join().split(",")]),
         check: sorted(board.names.check),
         cause: board.causes.map(([id, title]) => [id, title.slice(0, 110)]),
         size: board.sizes.filter(([size]) => board.outcomes.size.includes(size)),

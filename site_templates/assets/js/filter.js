@@ -33,7 +33,11 @@ opboard.define(["match"], (match) => {
     for (const [filter, name] of Object.entries(TABLES)) {
       if (name !== tableName || !state[filter]) continue;
       const [values, wanted] = [table[filter], state[filter]];
-      for (let index = 0; index < kept.length; index++) kept[index] &= values[index] === wanted;
+      // A test of two dtypes counts for both.
+      const holds = (dtypes) => dtypes?.split(",").includes(wanted);
+      const fitting = new Set(filter === "dtype" ? [...new Set(values)].filter(holds) : []);
+      fitting.add(wanted);
+      for (let index = 0; index < kept.length; index++) kept[index] &= fitting.has(values[index]);
     }
     return kept;
   }

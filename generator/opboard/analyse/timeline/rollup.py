@@ -9,6 +9,7 @@ from opboard.analyse.causes import with_families
 from opboard.analyse.completeness.losses import marked_as_lost
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
+from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import Cause, Comparison, Finding, Run, RunSummary
 from opboard.analyse.timeline.compare import compare_paired, judged
 from opboard.analyse.timeline.record import KEPT_RUNS, Timeline, blank, extend, pair
@@ -83,7 +84,7 @@ def _summarise(
         counts=run.counts,
         has_rate=run.has_rate,
         by_backend=count_by(run.tests, "backend"),
-        by_dtype=count_by(run.tests, "dtype_column"),
+        by_dtype=count_by(per_dtype(run.tests), "dtype_column"),
         supported=count_supported(after.tests),
         causes=run.cause_sizes,
         changes=dict(changes),

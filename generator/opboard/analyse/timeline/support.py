@@ -8,6 +8,7 @@ from typing import Literal
 
 import polars as pl
 
+from opboard.analyse.ids import per_dtype
 from opboard.analyse.timeline import letters
 from opboard.records import FAILING, PASSING
 
@@ -64,6 +65,7 @@ def gained_and_lost(
 
 def count_supported(tests: pl.DataFrame) -> dict[str, int]:
     """By backend, the number of pairs that work in the last run of `Timeline.tests`."""
+    tests = per_dtype(tests)
     passes = pl.col("previous").is_in(PASSING)
     flawed = pl.col("ran_status").is_in([*FAILING, "xfailed"]).fill_null(value=False)
     pairs = (

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from opboard.analyse.backends.twins import twin_keys
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.gate.accounts import with_accounts
-from opboard.analyse.ids import dtype_order
+from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
 from opboard.analyse.model import CHANGES, Board, Finding
 from opboard.analyse.timeline import letters
@@ -81,7 +81,8 @@ class Site:
     @cached_property
     def dtypes(self) -> list[str]:
         """Those with a page, family by family."""
-        sizes = self.board.timeline.group_by("dtype_column").len().drop_nulls()
+        dtypes = per_dtype(self.board.timeline.select("dtype_column"))
+        sizes = dtypes.group_by("dtype_column").len().drop_nulls()
         largest = sizes.sort("len", "dtype_column", descending=[True, False]).head(MOST_DTYPES)
         return sorted(largest["dtype_column"], key=dtype_order)
 
@@ -156,8 +157,8 @@ class Site:
 
     @cached_property
     def op_tests(self) -> pl.DataFrame:
-        """As much of the timeline as a support matrix needs."""
-        return self.board.timeline.select(*PAIR, "letters", "lost").drop_nulls("op")
+        """As much of the timeline as a support matrix needs, with a row for each dtype."""
+        return per_dtype(self.board.timeline.select(*PAIR, "letters", "lost").drop_nulls("op"))
 
     @cached_property
     def pairs(self) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import DEFAULT_BACKEND, Cause
 from opboard.analyse.numerics.groups import SizeGroup, by_size_within
 from opboard.records import Job
@@ -91,7 +92,7 @@ def cause_rows(site: Site, most: int) -> list[CauseRow]:
     direct = failures.filter(~pl.col("victim"))
     fallout = sizes_of(site.victims, "cause")
     backends = _tallies(failures, "backend")
-    ops, dtypes = _tallies(direct, "op"), _tallies(direct, "dtype_column")
+    ops, dtypes = _tallies(direct, "op"), _tallies(per_dtype(direct), "dtype_column")
     sizes = by_size_within(direct, pl.col("cause"))
     jobs: defaultdict[str | None, list[Job]] = defaultdict(list)
     for job in site.run.jobs:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from opboard.analyse.ids import dtype_column, per_dtype
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
@@ -17,9 +18,13 @@ def pages(site: Site) -> Iterator[Page]:
     grid = grids.fitted(grids.by_dtype(site, grids.op_cells(site, "dtype_column")))
     yield Page(urls.DTYPES, "dtypes.md", "Dtypes", {"rows": rows, "grid": grid}, tab="Dtypes")
 
-    failures = listings(site.failures, "dtype_column", most=200, budget=2_000)
+    failures = listings(per_dtype(site.failures), "dtype_column", most=200, budget=2_000)
     cells = grids.op_cells_within(site, "dtype_column", "backend")
-    spellings = site.board.timeline.select("dtype_column", "dtype").unique().drop_nulls()
+    spellings = {
+        one
+        for text in site.board.timeline["dtype"].unique().drop_nulls()
+        for one in text.split(",")
+    }
     for row in rows:
         name = row.label
         data = {
@@ -27,5 +32,5 @@ def pages(site: Site) -> Iterator[Page]:
             "failing": failures.get(name, NOTHING),
             "grid": grids.fitted(grids.by_backend(site, cells[name])) if name in cells else None,
         }
-        aliases = tuple(sorted(set(spellings.filter(dtype_column=name)["dtype"]) - {name}))
+        aliases = tuple(sorted(one for one in spellings - {name} if dtype_column(one) == name))
         yield Page(row.url, "dtype.md", name, data, kind="Dtype", aliases=aliases)

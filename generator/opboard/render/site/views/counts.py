@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import Counts, RunSummary
 from opboard.render.site import urls
 from opboard.render.site.site import Site
@@ -39,8 +40,8 @@ def backend_rows(site: Site) -> list[CountsRow]:
 
 
 def dtype_rows(site: Site) -> list[CountsRow]:
-    missing = sizes_of(site.missing, "dtype_column")
-    fallout = sizes_of(site.victims, "dtype_column")
+    missing = sizes_of(per_dtype(site.missing), "dtype_column")
+    fallout = sizes_of(per_dtype(site.victims), "dtype_column")
     return [
         CountsRow(
             name,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from opboard.analyse.ids import dtype_order
+from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.numerics.sizes import Size
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.support import PAIR, support
@@ -147,7 +147,8 @@ def _with_sizes(site: Site, cells: pl.DataFrame, by: Sequence[str]) -> pl.DataFr
     """The cells with the `size` of their worst failure. A small miss must not hide a crash."""
     size = pl.col("size")
     sizes = (
-        site.failures.lazy()
+        per_dtype(site.failures.select(*PAIR, "size", "victim"))
+        .lazy()
         .filter(~pl.col("victim"))
         .group_by(by)
         .agg(size.max(), all_sized=~size.has_nulls())
