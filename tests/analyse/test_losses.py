@@ -130,12 +130,18 @@ CASES = {
     "2% still run": (ALL, suite(range(100), result="skip") + KEPT[:2], [("all-skipped", 0)]),
     "3% still run": (ALL, suite(range(100), result="skip") + KEPT[:3], []),
     "a module fails to load": (KEPT + TEN, [LOAD_ERROR, *KEPT], [("load-failure", 10)]),
-    "and another suite is gone": (
+    "a module loads again": ([LOAD_ERROR], KEPT + TEN, []),
+    "a backend that did not load is gone": (
+        {"eager/junit": TEN, "inductor/junit": [LOAD_ERROR]},
+        {"eager/junit": TEN},
+        [("lost-backend", 1)],
+    ),
+    "one fails to load, and another suite is gone": (
         KEPT + TEN + suite([1], "test_b"),
         [LOAD_ERROR, *KEPT],
         [("load-failure", 10), ("lost-suite", 1)],
     ),
-    "and stops the session": (KEPT + TEN, [LOAD_ERROR], [("load-failure", 15)]),
+    "one fails to load, and stops the session": (KEPT + TEN, [LOAD_ERROR], [("load-failure", 15)]),
     "and stops one report's session": (
         {"cpu/a": KEPT + TEN, "cpu/b": suite([1], "test_b")},
         {"cpu/a": [LOAD_ERROR], "cpu/b": suite([1], "test_b")},

@@ -542,3 +542,12 @@ def test_a_job_that_fails_beside_a_green_report_has_its_logs_cause(github, site)
     run = site.read(run_id="1")
     assert run.complete
     assert "Segmentation fault" in next(job.message for job in run.jobs if job.name == "test")
+
+
+def test_a_failed_job_keeps_its_failed_steps(github, site):
+    conclusions = {"Build": "success", "Test": "failure", "Docs": "failure", "Tidy": "skipped"}
+    steps = [{"name": name, "conclusion": conclusion} for name, conclusion in conclusions.items()]
+    github.add_job(1, "extras", "failure", steps=steps)
+    assert [job.failed_steps for job in site.read().jobs if job.name == "extras"] == [
+        ("Test", "Docs")
+    ]

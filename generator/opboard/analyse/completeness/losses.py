@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from opboard.analyse.completeness.explained import tests_by_problem
 from opboard.analyse.completeness.loss_rules import MASS, RULES, Evidence
-from opboard.analyse.completeness.renames import OWNER, follow_renames
+from opboard.analyse.completeness.renames import OWNER, follow_renames, has_owner_in
 from opboard.analyse.completeness.retired import time_to_retire, without_retired
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import Run
+from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.records import PASSING, Origin, Problem
 from opboard.settings import Settings
 
@@ -47,6 +48,8 @@ def find_losses(
     if absent.is_empty():
         return Losses(dict.fromkeys(head.problems, nothing) | skipped, absent)
 
+    # The result that stood in for a module that did not load is no test to miss.
+    absent = absent.remove(IS_WHOLE_SUITE, has_owner_in(present))
     present, absent = follow_renames(present, absent)
     absent = without_retired(absent, present, head, settings.expected)
     tests = tests_by_problem(head, absent) | skipped

@@ -41,15 +41,20 @@ def follow_renames(
     return present.update(places, on="key"), _with_new_suites(absent, twins)
 
 
+def has_owner_in(tests: pl.DataFrame) -> pl.Expr:
+    """Whether one of `tests` has a row's backend and configuration."""
+    return pl.struct(OWNER).is_in(tests.select(OWNER).unique().to_struct().implode())
+
+
 def _with_new_owners(
     absent: pl.DataFrame, added: pl.DataFrame, present: pl.DataFrame
 ) -> pl.DataFrame:
     """The absent tests, those of a backend that left as its copy came under the copy's name."""
-    gone = absent.filter(age=0).join(present.select(OWNER).unique(), on=OWNER, how="anti")
+    gone = absent.filter(~has_owner_in(present), age=0)
     if gone.is_empty():
         return absent
-    known = present.filter(~_IS_NEW).select(OWNER).unique()
-    new = added.join(known, on=OWNER, how="anti").sort(OWNER).partition_by(OWNER, as_dict=True)
+    new_tests = added.remove(has_owner_in(present.filter(~_IS_NEW)))
+    new = new_tests.sort(OWNER).partition_by(OWNER, as_dict=True)
     for old, tests in gone.sort(OWNER).partition_by(OWNER, as_dict=True).items():
         if owner := next((name for name, copy in new.items() if _is_copy(copy, tests)), None):
             del new[owner]

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from opboard.analyse.completeness.renames import OWNER
+from opboard.analyse.completeness.renames import OWNER, has_owner_in
 from opboard.analyse.model import OWN_CLASS, Run
 from opboard.read.naming import module_of_file
 from opboard.settings.schema import Expected
@@ -27,15 +27,14 @@ def without_retired(
         has_name = pl.any_horizontal(name.str.contains(pattern) for name in _NAMES)
         # A name that is back in use must not hide that some of its tests are lost.
         backend = pl.col("backend")
-        in_use = pl.struct(OWNER).is_in(_owners(present.filter(has_name))) | (
+        in_use = has_owner_in(present.filter(has_name)) | (
             backend.is_in(head.backends) & backend.str.contains(pattern)
         )
         absent = absent.remove(has_name, ~in_use)
     now = head.info.time
     if times := [time for time in expected.retired_times() if not now or time <= now]:
         # Only its name retires a whole backend.
-        has_results = pl.struct(OWNER).is_in(_owners(present))
-        absent = absent.remove(pl.col("seen_time") < max(times), has_results)
+        absent = absent.remove(pl.col("seen_time") < max(times), has_owner_in(present))
     return absent
 
 
@@ -48,7 +47,3 @@ def _pattern(name: str) -> str:
     """A name with `*` as a regular expression. A suite may be spelled as its file."""
     spellings = (re.escape(one).replace(r"\*", ".*") for one in (name, module_of_file(name)))
     return f"^(?:{'|'.join(spellings)})$"
-
-
-def _owners(tests: pl.DataFrame) -> pl.Series:
-    return tests.select(OWNER).unique().to_struct().implode()
