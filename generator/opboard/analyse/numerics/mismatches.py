@@ -56,7 +56,8 @@ def _comparisons(texts: pl.DataFrame, producer: Producer) -> pl.DataFrame:
     """A row for each failed comparison in `texts`, with the same columns for every producer."""
     text = pl.col("text")
     matches = texts.with_columns(text.str.extract_all(producer.regex)).explode("text").drop_nulls()
-    groups = matches.with_columns(text.str.extract_groups(producer.regex).struct.unnest())
+    anchored = f"^(?:{producer.regex})"  # which is nearly twice as fast
+    groups = matches.with_columns(text.str.extract_groups(anchored).struct.unnest())
     absent = {*_NUMBERS, *_TEXTS}.difference(groups.columns)
     return (
         groups.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)

@@ -26,7 +26,8 @@ _PASS_AT, _SCALE_END = 4, 74
 _LANES = {"Exact": 82, "NaN": 92.5}
 _LANE_WIDTH = 6
 _STEP = 1.2
-_MOST_DECADES = 8
+_MOST_TICKS = 8
+_MOST_DECADES_ABOVE = 8  # the largest tolerance, in a scatter plot
 
 _NOT_ROUNDED = re.compile(r"bool|u?int|$")  # these dtypes come last
 _FIELD = pl.col("mismatch").struct.field
@@ -81,7 +82,10 @@ def strips(failures: pl.DataFrame) -> Strips:
     """`failures` all have a size, and come worst first."""
     shown = _in_common_dtypes(failures)
     exponent = _FIELD("times").clip(1).log10()
-    decades = min(max(ceil(shown.select(exponent.max()).item() or 0), 2), _MOST_DECADES)
+    # A few wild results must not press all others together.
+    usual, highest = shown.select(exponent.quantile(0.9), highest=exponent.max()).row(0)
+    stride = 1 if (usual or 0) <= _MOST_TICKS else 2
+    decades = stride * min(max(ceil((highest or 0) / stride), 2), _MOST_TICKS)
     decade = (_SCALE_END - _PASS_AT) / decades
     steps = round(decade / _STEP)  # whole, so that no mark moves across a line
     step = (exponent * steps - 1e-6).ceil().clip(1, decades * steps)
@@ -96,9 +100,9 @@ def strips(failures: pl.DataFrame) -> Strips:
     marks = marks.with_columns(y=place - (pl.len().over("dtype_column", "x") - 1) / 2)
     ticks = [
         Tick(_PASS_AT + step * decade, f"{10**step}×" if step < 3 else f"{power(step)}×")
-        for step in range(decades + 1)
+        for step in range(0, decades + 1, stride)
     ]
-    if decades == _MOST_DECADES:
+    if (highest or 0) > decades:
         ticks[-1] = Tick(_SCALE_END, f"≥{ticks[-1].label}")
     return Strips(
         _panels(marks),
@@ -122,7 +126,7 @@ def scatter(failures: pl.DataFrame) -> Scatter | None:
     least, most, highest = points.select(pl.min("x"), most=pl.max("x"), top=pl.max("y")).row(0)
     across = _Axis(floor(least - 0.3), ceil(most + 0.3))
     # Garbage can be off by 1e300, and would press all else into one line.
-    up = _Axis(ceil(min(max(highest, across.end), across.end + _MOST_DECADES)), across.start)
+    up = _Axis(ceil(min(max(highest, across.end), across.end + _MOST_DECADES_ABOVE)), across.start)
     points = points.with_columns(
         x=across.percent(pl.col("x")).round(), y=up.percent(pl.col("y")).clip(0).round()
     )
