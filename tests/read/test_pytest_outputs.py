@@ -131,6 +131,7 @@ FINISH = b'{"$report_type": "SessionFinish", "exitstatus": 0}\n'
     ("data", "codes"),
     [
         (START + CALL + FINISH, []),
+        (b"```json\r" + (START + CALL + FINISH).replace(b"\n", b"\r") + b"```", []),
         (START + CALL + FINISH[:20], ["cut-log"]),
         (START + CALL[:30] + b"\n" + CALL + FINISH, ["damaged-file"]),
         (START + CALL + START + CALL + FINISH, ["cut-log"]),

@@ -261,6 +261,8 @@ def test_no_cut_reads_as_complete_or_invents_a_test(name, data):
         ("op_ut,test_ops.TestOps,test_add", "test_ops.TestOps"),
         ('"op_ut";"test_ops.TestOps";"test_add"', "test_ops.TestOps"),
         ("category,class,test_name\nop_ut,test_ops.TestOps,test_add", "test_ops.TestOps"),
+        ("test_add , test_ops.TestOps , op_ut", "test_ops.TestOps"),
+        ("TestOps,test_add,failed\nTestOps,test_mul,passed", "TestOps"),
         ("test_add", ""),
     ],
 )

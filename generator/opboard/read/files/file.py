@@ -17,7 +17,7 @@ _CLUTTER = re.compile(
 )
 _PACKED = "zip|tar|tgz|txz|tbz2?|gz|xz|bz2"
 _PACKED_SUFFIX = re.compile(rf"(?:\.(?:{_PACKED}))+$", re.IGNORECASE)
-_REPORT_NAME = re.compile(rf"\.(?:xml|json|{_PACKED})$", re.IGNORECASE)
+_REPORT_NAME = re.compile(rf"\.(?:xml|jsonl?|{_PACKED})$", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x1a\ufffd]")
 _PROLOGUE = r"(?:[\s\ufeff]+|<\?.*?\?>|<!--.*?-->)*+"
 FIRST_TAG = re.compile(
@@ -72,7 +72,7 @@ class File:
     def is_data(self) -> bool:
         """Whether it is XML or JSON of some kind, and so no console log."""
         is_xml = self.suffix == "xml" or self.head.lstrip().startswith("<?xml")
-        is_json = self.suffix == "json" and bool(self.head.strip())
+        is_json = self.suffix in {"json", "jsonl"} and bool(self.head.strip())
         return is_json or (is_xml and bool(self.root) and not self.is_page)
 
 

@@ -43,13 +43,15 @@ _SIGNS = (
     (r"Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])",),  # Maven
     (r"\*\*\* \d+ failures? (?:is|are) detected",),  # Boost.Test
 )
+_HINTS = ("fail", "<error", '"error"', '"broken"', "not ok", 'success="false"')  # one is in each
 _WORD = re.compile(r"[^\W\d]\w*")
 _SOURCE_CODE = re.compile(r"\.(?:c|cc|cpp|cu|go|h|java|js|py|rs|sh|ts|xslt?|ya?ml)$")
 
 
 def failures_in(path: str, text: str) -> list[str]:
     """What the text says of each failed test; or all of it, if it only shows that one failed."""
-    if not text.strip() or _SOURCE_CODE.search(path):
+    lowered = "" if _SOURCE_CODE.search(path) else text.lower()
+    if not any(word in lowered for word in _HINTS):  # spares the patterns, as most files do
         return []
     whole = pl.Series([text]).str
     patterns = (*_NAMED_FAILURES, *([_NAMED_IN_JSON] if whole.contains(_JSON_TESTS).item() else []))

@@ -3,6 +3,7 @@
 A test gets the identity and status that pytest's XML gives it.
 """
 
+import io
 import json
 import re
 from collections import Counter
@@ -20,7 +21,8 @@ from opboard.read.formats.logs.tracebacks import final_error
 from opboard.read.report import Case, Report, declare
 from opboard.records import FAILING, Status
 
-_SIGN = re.compile(r'\s*+\{.*"\$report_type"\s*:')
+_FRAMING = ("```", "//")  # what a page or an editor may put around the lines
+_SIGN = re.compile(r'\s*+(?:(?:```|//).*\s++)?\{.*"\$report_type"\s*:')
 # By pytest's exit status. Any other than 0, 1 and 5 (no tests) was given to `pytest.exit`.
 _STOPS = {0: "", 1: "", 2: "interrupted", 3: "internal error", 4: "usage error", 5: ""}
 
@@ -73,26 +75,26 @@ class _Event(msgspec.Struct, gc=False):
     pytest_version: str = ""
 
 
-_DECODER = msgspec.json.Decoder(_Event)
+_DECODER = msgspec.json.Decoder(_Event, strict=False)
 
 
 def read(file: File, source: str) -> Report | None:
     if not _SIGN.match(file.head):
         return None
-    reader = _Reader(Log("", source))
-    *lines, last = file.text.rstrip("\0").split("\n")
-    for number, line in enumerate(lines, 1):
+    log = Log("", source)
+    reader = _Reader(log)
+    for number, line in enumerate(io.StringIO(file.text.rstrip("\0"), newline=None), 1):
         if event := _decode(line):
             reader.read(event)
-        elif line.strip() and not reader.log.report.problems:
-            reader.log.problem("damaged-file", detail=f"line {number:,}")
-    if event := _decode(last):
-        reader.read(event)
-    elif last.strip() and reader.session.closed:
-        reader.log.problem("cut-file")
+        elif line.isspace() or line.startswith(_FRAMING) or log.report.problems:
+            continue
+        elif line.endswith("\n"):
+            log.problem("damaged-file", detail=f"line {number:,}")
+        elif reader.session.closed:  # else the lack of a closing line shows the cut
+            log.problem("cut-file")
     reader.end_session()
-    settle(reader.log)
-    return reader.log.report
+    settle(log)
+    return log.report
 
 
 def _decode(line: str) -> _Event | None:
@@ -116,10 +118,10 @@ class _Reader:
         self._reruns = Counter[str]()
 
     def read(self, event: _Event) -> None:
-        if event.kind in {"TestReport", "SubTestReport", "SubtestReport"}:
-            self._read_phase(event)
-        elif event.kind == "CollectReport" and event.outcome != "passed":
+        if event.kind == "CollectReport":
             self._read_collection(event)
+        elif event.outcome:  # of a test or, under several names, of a subtest
+            self._read_phase(event)
         elif event.kind == "SessionFinish":
             self.session.closed = True
             self.session.stop = _STOPS.get(event.exitstatus, "pytest.exit")
@@ -143,6 +145,8 @@ class _Reader:
         self._reruns.clear()
 
     def _read_collection(self, event: _Event) -> None:
+        if event.outcome == "passed":
+            return
         case = case_of(
             event.nodeid or "pytest", "skipped" if event.outcome == "skipped" else "error"
         )

@@ -9,7 +9,7 @@ from opboard.read.formats.logs.programs import tests_of
 from opboard.read.report import Case
 from opboard.records import FAILING, Status
 
-_SIGNS = ("\n//", "\nERROR: ", "\n@", "\nExecuted ", "\nINFO: ", " Test output for ", "\nFAIL: //")
+_SIGN = re.compile(r"\n(?://|@|Executed |INFO: Found |ERROR: [NC]|={20} Test output|FAIL: //)")
 _LABEL = r"(?:@[\w.~+@-]*+)?//[^\s:]*+:\S+?"
 # Only a target that never ran has no status.
 _STATUSES: dict[str, Status | None] = {
@@ -44,7 +44,7 @@ _NO_START = re.compile(r"\nERROR: (No test targets were found|Couldn't start the
 
 
 def read(log: Log) -> None:
-    if not any(sign in log.text for sign in _SIGNS):
+    if not _SIGN.search(log.text):
         return
     outputs = defaultdict(list)
     for label, output in _OUTPUT.findall(log.text):

@@ -10,7 +10,9 @@ from opboard.read.naming import module_of_classname
 from opboard.read.report import Case
 from opboard.records import FAILING, Status
 
-_SIGNS = (" Test #", " Test  ", "\nTest project ", "The following tests FAILED:", "% tests passed")
+_SIGN = re.compile(
+    r"\n *+(?:\d++(?:/\d++ Test |% tests passed)|Start ++\d|Test project |The following test)"
+)
 _PROJECT = re.compile(r"(?=\nTest project )")
 _EVENT = re.compile(
     r"\n *+(?:Start ++\d++: (?P<started>.++)"
@@ -38,7 +40,7 @@ _STATUSES: dict[str, Status] = {
 
 
 def read(log: Log) -> None:
-    if any(sign in log.text for sign in _SIGNS):
+    if _SIGN.search(log.text):
         log.text = "".join(_read_project(log, text) for text in _PROJECT.split(log.text))
 
 

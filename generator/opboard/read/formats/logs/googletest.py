@@ -8,7 +8,7 @@ from opboard.read.formats.logs.tracebacks import find_death
 from opboard.read.report import Case, key_of
 from opboard.records import FAILING, Status
 
-_SIGNS = ("[====", "[ RUN ", " OK ] ", " FAILED ")
+_SIGN = re.compile(r"\[(?:={10}| ++(?:RUN|OK|FAILED) ++)\]")
 _STATUSES: dict[str, Status] = {
     "OK": "passed",
     "FAILED": "failed",
@@ -38,7 +38,7 @@ _PYTHON = re.compile(r"\n(?:Running tests under Python|Ran \d++ tests? in |(?:FA
 
 def read(log: Log) -> None:
     for start, end in log.unclaimed():
-        if any(log.text.find(sign, start, end) >= 0 for sign in _SIGNS):
+        if _SIGN.search(log.text, start, end):
             openings = [line.start() for line in _OPENING.finditer(log.text, start, end)]
             for begin, stop in zip([start, *openings], [*openings, end], strict=True):
                 _read_program(log, begin, stop)

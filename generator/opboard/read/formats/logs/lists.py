@@ -12,16 +12,17 @@ from opboard.read.naming import module_of_classname
 from opboard.read.report import Case
 
 _NAME = r"test[\w-]*+(?:\[.*\])?"
-_CLASS = r"(?:[\w-]++\.)*_?[A-Z]\w*+"
-_CELL = r"\"?[,;\t] *+\"?"
+_CLASS = re.compile(r"(?:[\w-]++\.)*_?[A-Z]\w*+")
 _LINE = re.compile(
     r"\n[ \t]*+(?:[-*+•] (?:\[[ xX]\] )?|\d++[.)] |\| )?[`\"]?"
-    rf"(?:(?P<id>{NODE_ID})(?<=\S)"
-    rf"|(?:[\w -]*+{_CELL})?(?P<owner>[\w.-]*+){_CELL}(?P<cell>test[^\s,;\"]*+)(?:{_CELL}.*)?"
-    rf"|(?:(?P<class>{_CLASS})(?:\.|::))?(?P<name>{_NAME})(?: \((?P<of>[\w.]++)\))?)"
+    rf"(?:(?P<id>{NODE_ID})"
+    rf"|(?:(?P<class>{_CLASS.pattern})(?:\.|::))?(?P<name>{_NAME})(?: \((?P<of>[\w.]++)\))?"
+    r"|(?P<row>[\w. -]*+\"?[,;\t].*))"
     r"[`\"]?(?:[ \t]++[-#|].*)?$",
     re.MULTILINE,
 )
+_CELL = re.compile(r"[^,;\t|\"`\n]++")
+_NO_FAILURE = {"passed", "pass", "ok", "skipped", "skip", "xfailed", "xfail", "xpassed", "success"}
 _COLUMN_TITLE = re.compile(r"tests?(?:[_-]?(?:names?|cases?|ids?))?")
 _FAILED = re.compile(r"(?i)(?<![a-z])(?:fail|broken|regress)|^\W*cases:")
 # Skip lists and lists of expected failures hold the same ids.
@@ -31,32 +32,44 @@ _NOT_FAILED = re.compile(
 
 
 def read(log: Log) -> None:
-    """Where neither its name nor its heading says that the tests failed, it is only a guess."""
-    if not log.is_unread():
-        return
+    """Read a list. It is a guess unless its name or its heading says that the tests failed."""
     name = log.source.rpartition("/")[2]
-    if _NOT_FAILED.search(name):
+    if not log.is_unread() or _NOT_FAILED.search(name) or "test" not in log.text:
         return
     stated: list[Case] = []
     unstated: list[Case] = []
     heading, position, others = "", 0, 0
     for line in _LINE.finditer(log.text):
-        above = [t for t in log.text[position : line.start()].split("\n") if t.strip("`|-=:, ")]
+        if not (case := _case(line)):
+            continue
+        above = _lines_of(log.text[position : line.start()])
         heading, position, others = above[-1] if above else heading, line.end(), others + len(above)
-        if (case := _case(line)) and not _NOT_FAILED.search(heading):
+        if not _NOT_FAILED.search(heading):
             (stated if _FAILED.search(name) or _FAILED.search(heading) else unstated).append(case)
-    others += len(log.text[position:].split()) > 0 and log.text.count("\n", position)
+    others += len(_lines_of(log.text[position:])) if unstated else 0
     if stated or (unstated and len(unstated) >= others - 1):
         log.report.is_guess = not stated
         log.sessions.append(Session("list", 0, 0, cases=stated or unstated, listed=True))
 
 
+def _lines_of(text: str) -> list[str]:
+    """Those that are more than a rule, a fence or an empty row."""
+    return [line for line in text.split("\n") if line.strip("`|-=:,; ")]
+
+
 def _case(line: re.Match[str]) -> Case | None:
+    """The test that a line names, unless the line gives it another verdict."""
+    cells = [cell.strip() for cell in _CELL.findall(line[0])]
+    if any(cell.lower() in _NO_FAILURE for cell in cells):
+        return None
     if line["id"]:
         return case_of(line["id"].rstrip('`"'), "failed")
-    name = line["cell"] or line["name"]
-    classname = (line["owner"] or line["class"] or line["of"] or "").removesuffix(f".{name}")
-    classname = classname.removeprefix("__main__.")
-    if _COLUMN_TITLE.fullmatch(name):
+    name, classname = line["name"], line["class"] or line["of"] or ""
+    if line["row"]:
+        classname = next(filter(_CLASS.fullmatch, sorted(cells, key=len, reverse=True)), "")
+        names = (cell for cell in cells if re.fullmatch(_NAME, cell))
+        name = classname and max(names, key=len, default="")
+    if not name or _COLUMN_TITLE.fullmatch(name):
         return None
+    classname = classname.removesuffix(f".{name}").removeprefix("__main__.")
     return Case(module_of_classname(classname), classname, name, "failed")

@@ -75,13 +75,16 @@ def read_sections(log: Log, session: Session, progress: str, text: str, *, begun
 class _Reader:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self._names: dict[Status, dict[Key, str]] = {}
         retried = set(map(id, session.reruns))
         self.failures = [c for c in session.cases if c.status in FAILING and id(c) not in retried]
 
-    @cached_property
-    def spellings(self) -> dict[tuple[Key, Status], str]:
-        """The name that the progress lines give each result."""
-        return {_result_of(case): case.name for case in self.session.cases}
+    def _names_with(self, status: Status) -> dict[Key, str]:
+        """The names in the progress lines of that status, without regard to a last bracket."""
+        if status not in self._names:
+            cases = (case for case in self.session.cases if case.status == status)
+            self._names[status] = {_loose_key(case): case.name for case in cases}
+        return self._names[status]
 
     @cached_property
     def latest(self) -> dict[Key, Case]:
@@ -126,10 +129,11 @@ class _Reader:
         A name may hold what looks like its end, so a test that had such a result is preferred.
         """
         line = node_id + rest.partition("\n")[0]
-        ends = _WORD_END.finditer(line, 0, 2000) if self.spellings else ()
+        names = self._names_with(status)
+        ends = _WORD_END.finditer(line, 0, 2000) if names else ()
         for end in chain([len(node_id)], (found.start() for found in ends)):
             case = case_of(line[:end], status)
-            if name := self.spellings.get(_result_of(case)):
+            if name := names.get(_loose_key(case)):
                 case.name = name
                 return case, (node_id + rest)[end:]
         return case_of(node_id, status), rest
@@ -193,8 +197,8 @@ class _Reader:
                 case.seconds = duration
 
 
-def _result_of(case: Case) -> tuple[Key, Status]:
-    return (case.suite, case.classname, case.name.removesuffix("]")), case.status
+def _loose_key(case: Case) -> Key:
+    return case.suite, case.classname, case.name.removesuffix("]")
 
 
 def _without_subtest(title: str) -> list[str]:
