@@ -62,6 +62,8 @@ class Source(Record, frozen=True, kw_only=True):
     format: str  # its name in `read.formats.detect.FORMATS`, or in that of a later release
     started: datetime | None = None  # in UTC
     retries: bool = False  # its producer reruns tests into later files of the same folder
+    # Its keys and values, without the keys on which all the files of its reading agree.
+    environment: tuple[tuple[str, str], ...] = ()
     origin: Origin = Origin()
     finished: bool = False  # analysis sets it where a log shows that the tests were not stopped
 

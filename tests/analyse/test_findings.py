@@ -9,7 +9,7 @@ import pytest
 
 from opboard.analyse.findings import patterns
 from opboard.analyse.findings.ranking import describe_failures
-from opboard.api import compare
+from opboard.api import compare, load_board
 from opboard.render.text.findings import SENTENCES
 from opboard.render.text.worded import worded
 from opboard.settings import Settings
@@ -18,6 +18,7 @@ from support.nights import (
     OPS,
     STICKY,
     WRONG,
+    board_of,
     case,
     name_of,
     run_of,
@@ -297,5 +298,69 @@ def test_a_module_that_fails_to_load_is_one_finding_with_its_error(tmp_path, ver
 def test_every_pattern_has_its_own_sentence_and_a_row_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs/triage.md").read_text(encoding="utf-8")
     table = manual.partition("## Patterns")[2]
-    assert sorted(patterns.NAMES) == sorted(SENTENCES)
-    assert [name for name in patterns.NAMES if f"`{name}`" not in table] == []
+    assert sorted(patterns.PATTERNS) == sorted(SENTENCES)
+    assert [name for name in patterns.PATTERNS if f"`{name}`" not in table] == []
+
+
+def test_an_error_that_says_what_went_wrong_is_not_split_by_op(tmp_path):
+    def rule(backend, op, _):
+        fails = backend == "eager" and op in {"add", "cos", "sum"}
+        return "ValueError: the workspace is locked" if fails else "pass"
+
+    (finding,) = findings(tmp_path, all_pass, rule)
+    assert finding.summary == "24 tests broke on eager in add, cos and sum, with one cause."
+
+
+def test_a_failure_on_one_backend_is_not_the_same_on_every_backend(tmp_path):
+    everywhere = set(zip(OPS, DTYPES, strict=False))
+    rule = failing(lambda b, o, d: (o, d) in everywhere or (b, o, d) == ("eager", "tanh", "bool"))
+    same, other = findings(tmp_path, all_pass, rule)
+    assert (same.pattern, same.count) == ("all-backends", 24)
+    assert other.summary == "1 other test broke on eager (test_out_tanh_cuda_bool)."
+
+
+def test_a_finding_of_an_earlier_run_has_its_tests_and_an_example(tmp_path):
+    broken = failing(lambda b, o, _: (b, o) == ("eager", "add"))
+    board_of(tmp_path, all_pass, broken, all_pass, all_pass)
+    board = load_board(str(tmp_path / "history"), Settings())  # from the cache
+    (finding,) = board.runs[1].findings
+    tests = finding.tests(board.timeline)
+    assert sorted(tests["name"]) == sorted(name_of("add", dtype) for dtype in DTYPES)
+    assert (set(tests["backend"]), finding.example) == ({"eager"}, WRONG)
+    assert finding.summary == "8 tests broke on eager, all in add, in every dtype, with one cause."
+
+
+def cut_log(shard, running, ending=""):
+    lines = ["=== test session starts ===", "collected 10 items", ""]
+    lines += [f"test_{shard}.py::test_first PASSED [ 10%]", f"test_{shard}.py::{running} "]
+    return "\n".join(lines) + ending
+
+
+INTERRUPTED = "\n\n!!!!!! KeyboardInterrupt !!!!!!\n=== 1 passed in 60.00s ===\n"
+
+
+@pytest.mark.parametrize(
+    ("running", "ending", "pattern", "first_test", "count"),
+    [
+        (["test_a"], "", "fallout", "test_a", 9),
+        (["test_a", "test_a"], "", "fallout", "test_a", 18),
+        (["test_a", "test_b", "test_c"], "", "interrupted", None, 27),
+        (["test_a"], INTERRUPTED, "interrupted", None, 9),
+        (["test_a", "test_b"], INTERRUPTED, "interrupted", None, 18),
+    ],
+)
+def test_stopped_processes(tmp_path, running, ending, pattern, first_test, count):
+    for shard, name in enumerate(running):
+        (tmp_path / f"shard-{shard}.log").write_text(cut_log(shard, name, ending))
+    (finding,) = describe_failures(run_of(tmp_path))
+    assert (finding.pattern, finding.first_test, finding.count) == (pattern, first_test, count)
+
+
+def test_a_time_limit_and_a_family_on_a_real_night(shared):
+    found = worded(describe_failures(run_of(shared / "data/opinfo/night-5.tar.xz")))
+    assert found[0].summary == (
+        "16 test processes on eager stopped early (KeyboardInterrupt), as at a time limit, "
+        "and 2,326 tests left no result."
+    )
+    assert {"fallout", "lost"}.isdisjoint(finding.pattern for finding in found)
+    assert [f.count for f in found if "deterministic" in f.error] == [282]

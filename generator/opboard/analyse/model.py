@@ -96,9 +96,10 @@ class EnvironmentChange(Struct, frozen=True):
     key: str
     old: str | None
     new: str
+    backends: tuple[str, ...] = ()  # empty if it concerns all of them
 
     def touches(self, backends: Iterable[str]) -> bool:
-        return bool(backends)
+        return any(not self.backends or backend in self.backends for backend in backends)
 
 
 class Names(Struct, frozen=True):
@@ -181,7 +182,8 @@ class Run:
     jobs: tuple[Job, ...]
     job_causes: dict[str, str]  # cause id by name, for jobs that failed with a message
     totals: tuple[Total, ...]
-    environment: dict[str, str]
+    environment: dict[str, str]  # where backends or shards disagree, every value is listed
+    environments: dict[str, dict[str, str]]  # by backend, for those that state one
     causes: dict[str, Cause]  # those with the most failures first
     cause_sizes: dict[str, int]  # how many tests and jobs failed with each, in the same order
     fallouts: tuple[Fallout, ...]
@@ -236,6 +238,7 @@ class RunSummary(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     problems: tuple[Problem, ...] = ()
     environment: dict[str, str] = {}
+    disagreements: dict[str, dict[str, str]] = {}  # by key of the environment, then by backend
     environment_changes: tuple[EnvironmentChange, ...] = ()
 
     @property

@@ -28,7 +28,7 @@ _LATER_STAGES = {"render", "site_templates", "plugin", "publish", "scaffold", "c
 class Packed(msgspec.Struct):
     runs: tuple[RunSummary, ...]
     causes: dict[str, Cause]
-    environment: dict[str, str]
+    environments: dict[str, dict[str, str]]
     failed_jobs: frozenset[str]
     tables: dict[str, bytes]
 
@@ -70,7 +70,7 @@ def load(history: History, name: str) -> Rollup | None:
         tuple(run.info.id for run in packed.runs),
         with_letters(tables["tests"], tables["letters"]),
         tables["troubles"],
-        packed.environment,
+        packed.environments,
         packed.failed_jobs,
     )
     return Rollup(packed.runs, packed.causes, timeline, tables["changes"], tables["ids"])
@@ -88,7 +88,7 @@ def save(history: History, name: str, rollup: Rollup) -> None:
     packed = Packed(
         rollup.runs,
         rollup.causes,
-        timeline.environment,
+        timeline.environments,
         timeline.failed_jobs,
         {name: _arrow(table) for name, table in tables.items()},
     )

@@ -56,7 +56,7 @@ class _Reader:
         self._reports: list[Report] = []  # without their cases
         self._manifests: list[Manifest] = []
         self._problems: list[Problem] = []
-        self._environments: list[dict[str, str]] = []
+        self._environments: list[tuple[str, dict[str, str]]] = []  # each with its folder
         self._empty: set[str] = set()  # the paths of reports that hold nothing
         self._testless_logs: list[Problem] = []  # which are problems depends on the other files
         self._unread: list[tuple[Problem, list[str]]] = []  # likewise; each with its failures
@@ -104,7 +104,7 @@ class _Reader:
             if without_packing(last) != without_packing(path):
                 self._problems.append(_problem(file.error, path, origin))
         elif name == environment.FILE_NAME:
-            self._environments.append(environment.read_environment(file.text))
+            self._environments.append((path[: -len(name)], environment.read_environment(file.text)))
         elif name.endswith(".log") and "err" not in name and not file.data.strip(b"\0\r\n "):
             self._testless_logs.append(_problem(FileError("empty-file"), path, origin))
         elif source := self._unique(path, file.data):
@@ -188,9 +188,11 @@ class _Reader:
     def facts(self, results: pl.DataFrame) -> Facts:
         reports, manifests = self._reports, self._manifests
         settings = environment.join_environments(report.environment for report in reports)
-        settings |= environment.join_environments(self._environments)
+        settings |= environment.join_environments(values for _, values in self._environments)
+        stated = [report.environment for report in reports]
+        every = environment.with_environments(self._sources, stated, self._environments)
         is_retried = partial(bazel_tree.is_retried, sources={s.path for s in self._sources})
-        sources = [source for source in self._sources if not is_retried(source.path)]
+        sources = [source for source in every if not is_retried(source.path)]
         problems = [p for p in self._all_problems(sources, results) if not is_retried(p.source)]
         totals = [t for report in reports for t in report.totals if not is_retried(t.source)]
         run = manifests[0].run if manifests else RunInfo()

@@ -27,7 +27,7 @@ opboard.define(
         op: plain(board.opPages.keys()),
         dtype: plain([...board.dtypes, ...[...new Set(board.names.dtype)].join().split(",")]),
         check: sorted(board.names.check),
-        cause: board.causes.map(([id, title]) => [id, title.slice(0, 110)]),
+        cause: [...board.families, ...board.causes].map(([id, title]) => [id, title.slice(0, 110)]),
         size: board.sizes.filter(([size]) => board.outcomes.size.includes(size)),
         change: board.runs.length > 1 ? board.changes : [],
       };

@@ -36,7 +36,8 @@ opboard.define(["match"], (match) => {
       // A test of two dtypes counts for both.
       const holds = (dtypes) => dtypes?.split(",").includes(wanted);
       const fitting = new Set(filter === "dtype" ? [...new Set(values)].filter(holds) : []);
-      fitting.add(wanted);
+      const family = filter === "cause" && board.families.find(([id]) => id === wanted);
+      for (const value of family ? family[2] : [wanted]) fitting.add(value);
       for (let index = 0; index < kept.length; index++) kept[index] &= fitting.has(values[index]);
     }
     return kept;

@@ -13,6 +13,7 @@ from difflib import SequenceMatcher
 from itertools import groupby, islice
 from typing import NamedTuple
 
+import polars as pl
 from msgspec.structs import replace
 
 from opboard.analyse.causes.grouping import NO_MESSAGE
@@ -53,7 +54,7 @@ class Slot(NamedTuple):
     theirs: Sequence[str]
 
 
-def with_families(causes: Mapping[str, Cause], earlier: Mapping[str, Cause]) -> dict[str, Cause]:
+def find_families(causes: Mapping[str, Cause], earlier: Mapping[str, Cause]) -> dict[str, Cause]:
     """`causes`, each with its `family`. One that `earlier` runs had keeps the family it had."""
     families = {id_: earlier[id_].family for id_ in causes if id_ in earlier}
     new = [cause for cause in causes.values() if cause.id not in earlier and _may_fold(cause)]
@@ -74,6 +75,13 @@ def with_families(causes: Mapping[str, Cause], earlier: Mapping[str, Cause]) -> 
             for key in keys:
                 founders[key].append(cause)
     return {id_: replace(cause, family=families.get(id_, id_)) for id_, cause in causes.items()}
+
+
+def with_family(tests: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.DataFrame:
+    """The tests with the `family` of their `cause`."""
+    families = {cause.id: cause.family for cause in causes.values()}
+    family = pl.col("cause").replace_strict(families, default=None, return_dtype=pl.String)
+    return tests.with_columns(family=family)
 
 
 def family_title(causes: Sequence[Cause]) -> str:

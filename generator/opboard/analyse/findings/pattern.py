@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import IntEnum
 from typing import Any, TypeVar
 
@@ -76,13 +76,20 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Pattern:
-    """A rule that makes findings from the evidence."""
+    """A kind of finding: a `Rule` or a `Shape`."""
 
     name: str
-    rank: Rank
-    find: Callable[[Evidence], Iterable[Finding]]
+    _: KW_ONLY
+    rank: Rank = Rank.FAILURES
     weight: Callable[[Finding], float] = lambda _: 1  # of each of its tests, within the rank
-    shows_environment: bool = False  # a change of environment may explain its failures
+    shows_environment: bool = True  # a change of environment may explain it
+
+
+@dataclass(frozen=True)
+class Rule(Pattern):
+    """A pattern that makes its own findings from the evidence."""
+
+    find: Callable[[Evidence], Iterable[Finding]]
     turn: int = 0  # of those in `NOT_RUN`, each sees only what earlier turns leave unexplained
 
 
@@ -97,13 +104,12 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Shape:
+class Shape(Pattern):
     """A pattern among failures. Shapes compete, so that each failure is in one finding.
 
     `match` and `fields` also take the table of `cells.tally_cells`.
     """
 
-    name: str
     match: Callable[[pl.DataFrame, pl.DataFrame], Iterable[Match]]
     fields: Callable[[Match, pl.DataFrame], Mapping[str, Any]] = lambda *_: {}
     narrowness: float = 1  # of two shapes that fit, the narrower says more

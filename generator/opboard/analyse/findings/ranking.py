@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import polars as pl
 from msgspec.structs import replace
 
+from opboard.analyse.causes import with_family
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.findings.pattern import Changes, Evidence, Rank
-from opboard.analyse.findings.patterns import PATTERNS
+from opboard.analyse.findings.patterns import PATTERNS, RULES
 from opboard.analyse.findings.search import find_shapes
 from opboard.analyse.model import EnvironmentChange, Finding, Run
 
@@ -32,9 +33,7 @@ def without_repeats(findings: Iterable[Finding], base: Run) -> tuple[Finding, ..
 
 
 def _evidence(run: Run, failures: pl.DataFrame, changes: Changes | None = None) -> Evidence:
-    families = {cause.id: cause.family for cause in run.causes.values()}
-    family = pl.col("cause").replace_strict(families, default=None, return_dtype=pl.String)
-    return Evidence(run, failures.with_columns(family=family), run.problems, changes)
+    return Evidence(run, with_family(failures, run.causes), run.problems, changes)
 
 
 def _find(evidence: Evidence) -> list[Finding]:
@@ -43,15 +42,15 @@ def _find(evidence: Evidence) -> list[Finding]:
     evidence = evidence.without(not_run)
     shapes = find_shapes(evidence)
     evidence = evidence.without(shapes)
-    rest = [f for p in PATTERNS.values() if p.rank != Rank.NOT_RUN for f in p.find(evidence)]
+    rest = [f for rule in RULES if rule.rank != Rank.NOT_RUN for f in rule.find(evidence)]
     return [*not_run, *shapes, *rest]
 
 
 def _not_run(evidence: Evidence) -> list[Finding]:
     findings: list[Finding] = []
-    for pattern in sorted(PATTERNS.values(), key=lambda pattern: pattern.turn):
-        if pattern.rank == Rank.NOT_RUN:
-            findings += pattern.find(evidence.without(findings))
+    for rule in RULES:
+        if rule.rank == Rank.NOT_RUN:
+            findings += rule.find(evidence.without(findings))
     return findings
 
 
@@ -59,9 +58,8 @@ def _ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """By rank, then by weight. Equals stay in the order in which they were found."""
 
     def importance(finding: Finding) -> tuple[Rank, float]:
-        if pattern := PATTERNS.get(finding.pattern):
-            return pattern.rank, -finding.count * pattern.weight(finding)
-        return Rank.FAILURES, -finding.count  # a shape
+        pattern = PATTERNS[finding.pattern]
+        return pattern.rank, -finding.count * pattern.weight(finding)
 
     return tuple(sorted(findings, key=importance))
 
@@ -69,15 +67,16 @@ def _ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 def _with_environment(
     findings: Iterable[Finding], changes: Sequence[EnvironmentChange]
 ) -> Iterator[Finding]:
-    """Give each change to the first finding about failures on a backend that it touches."""
+    """Give each change to the first finding of each rank that it may explain."""
+    given: set[tuple[Rank, EnvironmentChange]] = set()
     for finding in findings:
-        pattern = PATTERNS.get(finding.pattern)
-        if finding.causes.any and (pattern is None or pattern.shows_environment):
-            own = tuple(change for change in changes if change.touches(finding.scope.backends))
-            changes = [change for change in changes if change not in own]
-            yield replace(finding, environment=own)
-        else:
-            yield finding
+        pattern = PATTERNS[finding.pattern]
+        # Of the losses, only a failure to load can come from the environment.
+        may_explain = pattern.shows_environment and (finding.causes.any or not finding.problems)
+        backends = finding.scope.backends if may_explain else ()
+        own = [c for c in changes if c.touches(backends) and (pattern.rank, c) not in given]
+        given.update((pattern.rank, change) for change in own)
+        yield replace(finding, environment=tuple(own))
 
 
 def _event(finding: Finding) -> Hashable:

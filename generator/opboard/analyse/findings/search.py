@@ -14,6 +14,7 @@ from opboard.analyse.model import Finding
 
 # Families past these are searched together.
 FAMILIES_SEARCHED = 6
+FAMILIES_KEPT = 12  # whole, in that search
 MOST_IN_A_GROUP = 4
 MOST_FINDINGS = 5
 
@@ -42,24 +43,25 @@ def _search(evidence: Evidence, cells: pl.DataFrame) -> list[Match]:
     A distinctive error is itself evidence of one event, so no shape may take just a part of it.
     """
     failures = evidence.failures.with_columns(SUBJECT)
-    found, to_keep_whole = [], {}
+
+    def is_split(matches: Sequence[Match], group: pl.DataFrame) -> bool:
+        return is_distinctive(evidence.run.causes[group["cause"][0]]) and _splits(matches, group)
+
+    found = []
     for family in most_common(failures["family"], FAMILIES_SEARCHED):
         group = failures.filter(family=family)
         matches = _with_strays(_shapes_in(group, cells), group)
-        if is_distinctive(evidence.run.causes[group["cause"][0]]) and _splits(matches, group):
-            to_keep_whole[family] = group
-        else:
+        if not is_split(matches, group):
             found += matches
+
     rest = _without(failures, found)
-    across = _shapes_in(rest, cells)
-    split = [
-        family
-        for family, group in to_keep_whole.items()
-        if _splits(across, group) and _without(group, across).height < group.height
-    ]
-    if split:
-        across = _shapes_in(rest.remove(pl.col("family").is_in(split)), cells)
-    return found + across
+    groups = [rest.filter(family=family) for family in most_common(rest["family"], FAMILIES_KEPT)]
+    while True:
+        across = _shapes_in(rest, cells)
+        split = [group["family"][0] for group in groups if is_split(across, group)]
+        if not split:
+            return found + across
+        rest = rest.remove(pl.col("family").is_in(split))
 
 
 def _shapes_in(group: pl.DataFrame, cells: pl.DataFrame) -> list[Match]:
@@ -84,10 +86,11 @@ def _with_strays(matches: list[Match], group: pl.DataFrame) -> list[Match]:
 
 
 def _splits(matches: Sequence[Match], group: pl.DataFrame) -> bool:
-    """Whether the matches leave some of the group, or take it in parts that share a backend."""
+    """Whether the matches take just a part of the group, or take it in parts on one backend."""
     parts = [_tests_of(match).join(group, on="key", how="semi") for match in matches]
+    taken = sum(map(len, parts))
     backends = [backend for part in parts for backend in part["backend"].unique()]
-    return sum(map(len, parts)) < group.height or len(set(backends)) < len(backends)
+    return 0 < taken <= group.height - FEWEST or len(set(backends)) < len(backends)
 
 
 def _joined(matches: Sequence[Match]) -> list[Match]:

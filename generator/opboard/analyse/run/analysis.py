@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from opboard.analyse.backends.distinguishing import distinguishing_names
 from opboard.analyse.backends.places import needs_evidence
-from opboard.analyse.causes import find_causes, with_families
+from opboard.analyse.causes import find_causes, find_families
 from opboard.analyse.completeness import within_run
 from opboard.analyse.completeness.load_failures import with_load_errors
 from opboard.analyse.counting import IS_FAILING, count, largest_first
@@ -65,7 +65,8 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
         job_causes=job_causes,
         totals=facts.totals,
         environment=facts.environment,
-        causes=with_families({cause: causes[cause] for cause in cause_sizes}, {}),
+        environments=parts.environments,
+        causes=find_families({cause: causes[cause] for cause in cause_sizes}, {}),
         cause_sizes=cause_sizes,
         fallouts=fallouts,
     )

@@ -13,6 +13,7 @@ from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.ids.dtypes import dtype_columns
 from opboard.analyse.ids.remembered import ID, split_with_earlier, with_raw_id
 from opboard.analyse.model import DEFAULT_BACKEND
+from opboard.analyse.run.environments import Environments, environments_by_backend
 from opboard.analyse.run.logs import match_logs_to_reports
 from opboard.analyse.run.same_names import is_rerun, with_unique_paths
 from opboard.columns import ASSEMBLED, RESULTS
@@ -45,6 +46,7 @@ class Assembly(NamedTuple):
     rows: pl.DataFrame  # the source and backend of each result, before files were merged
     facts: Facts  # without what a later attempt or a whole report makes up for
     places: dict[str, Place]
+    environments: Environments
 
 
 def assemble(
@@ -76,7 +78,8 @@ def assemble(
         totals=tuple(total for total in facts.totals if total.source not in covered),
     )
     tests = _merge_files(_without_loads(rows, superseded))
-    return Assembly(tests, ids, rows.select("source", "backend"), facts, places)
+    environments = environments_by_backend([reading.facts for reading in readings], rows)
+    return Assembly(tests, ids, rows.select("source", "backend"), facts, places, environments)
 
 
 def _join_facts(parts: Sequence[Facts]) -> Facts:

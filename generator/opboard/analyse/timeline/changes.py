@@ -10,7 +10,7 @@ from itertools import product
 import polars as pl
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
-from opboard.analyse.model import Change, EnvironmentChange, RateMove, Run
+from opboard.analyse.model import Change, RateMove
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, steps
 from opboard.analyse.numerics.sizes import is_worse
 from opboard.analyse.timeline import letters
@@ -108,15 +108,6 @@ def set_against_past(
         cause=pl.when(LETTER == ABSENT).then(own_old_cause).otherwise("cause"),
         old_cause=own_old_cause,
         last_cause="old_cause",
-    )
-
-
-def environment_changes(old: dict[str, str], run: Run) -> tuple[EnvironmentChange, ...]:
-    """A key that a run does not state has not changed, and a dead job's log states extra ones."""
-    return tuple(
-        EnvironmentChange(key, old.get(key), value)
-        for key, value in sorted(run.environment.items())
-        if old.get(key) != value and (key in old or (old and run.complete))
     )
 
 

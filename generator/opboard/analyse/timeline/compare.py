@@ -10,7 +10,8 @@ from opboard.analyse.findings.pattern import Changes
 from opboard.analyse.findings.ranking import describe_changes, without_repeats
 from opboard.analyse.model import IDENTITY, Comparison, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
-from opboard.analyse.timeline.changes import environment_changes, rate_move, set_against_past
+from opboard.analyse.run.environments import environment_changes
+from opboard.analyse.timeline.changes import rate_move, set_against_past
 from opboard.analyse.timeline.flakiness import judge
 from opboard.analyse.timeline.letters import ABSENT, LETTERS
 from opboard.analyse.timeline.record import Timeline, beside, blank, extend, pair, up_to
@@ -110,7 +111,7 @@ def compare_paired(
     compared = compared.drop(set(present.columns) - set(head.tests.columns))
     changes = compared.drop_nulls("change").sort(IDENTITY)
     failures = compared.filter(IS_FAILING, pl.col("letter") != ABSENT)
-    environment = environment_changes(timeline.environment, head)
+    environment = environment_changes(timeline.environments, head)
     comparison = Comparison(head, changes, failures, (), environment, None, losses.lost)
     if not explain:
         return comparison

@@ -23,6 +23,7 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.model import IDENTITY, Run
+from opboard.analyse.run.environments import Environments
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import LETTER, LETTERS
 
@@ -59,7 +60,7 @@ class Timeline:
     run_ids: tuple[str, ...]  # oldest first
     tests: pl.DataFrame
     troubles: pl.DataFrame
-    environment: dict[str, str] = field(default_factory=dict)  # the last that a run stated
+    environments: Environments = field(default_factory=dict)  # the last that each backend stated
     failed_jobs: frozenset[str] = frozenset()  # of the last run
 
 
@@ -104,7 +105,7 @@ def extend(timeline: Timeline, run: Run, present: pl.DataFrame, absent: pl.DataF
         (*timeline.run_ids, run.info.id),
         _with_letter_appended(pl.concat([_updated(present, run), _aged(absent)]), index),
         pl.concat([still_kept, _troubles(present, index)]),
-        run.environment or timeline.environment,
+        timeline.environments | run.environments,
         run.failed_jobs,
     )
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import msgspec
 import polars as pl
 
-from opboard.analyse.causes import with_families
+from opboard.analyse.causes import find_families
 from opboard.analyse.completeness.losses import marked_as_lost
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import Cause, Comparison, Finding, Run, RunSummary
+from opboard.analyse.run.environments import disagreements
 from opboard.analyse.timeline.compare import compare_paired, judged
 from opboard.analyse.timeline.record import KEPT_RUNS, Timeline, blank, extend, pair
 from opboard.analyse.timeline.support import count_supported
@@ -47,7 +48,7 @@ def advance(
 ) -> Step:
     """Add one run, and its split ids, to the rollup of those before it."""
     past = rollup or Rollup((), {}, blank(run), pl.DataFrame(schema=_CHANGES), ids)
-    run = judged(replace(run, causes=with_families(run.causes, past.causes)), past.timeline)
+    run = judged(replace(run, causes=find_families(run.causes, past.causes)), past.timeline)
     present, absent = pair(past.timeline, run)
     if rollup:
         paired = present, absent
@@ -91,5 +92,6 @@ def _summarise(
         findings=findings,
         problems=run.problems,
         environment=run.environment,
+        disagreements=disagreements(run.environments),
         environment_changes=comparison.environment if comparison else (),
     )

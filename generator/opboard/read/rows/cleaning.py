@@ -1,6 +1,7 @@
 """Make users' text fit to store: no colour codes, no credentials, no endless messages."""
 
 import re
+from collections.abc import Iterable
 
 import polars as pl
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ def clean_rows(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def clean_facts(facts: Facts) -> Facts:
-    """The sources are left alone: they were masked when the files were found."""
+    """The facts without credentials. Paths and origins were masked when the files were found."""
     said = {text for p in facts.problems for text in (p.message, p.detail)}
     said.update((job.message for job in facts.jobs), (total.label for total in facts.totals))
     texts = pl.Series(sorted(said), dtype=pl.String)
@@ -72,11 +73,16 @@ def clean_facts(facts: Facts) -> Facts:
             replace(total, label=clean[total.label], source=mask_path(total.source))
             for total in facts.totals
         ),
-        environment={
-            mask(key): mask_setting(key, re.sub(_COLOUR, "", value))
-            for key, value in facts.environment.items()
-        },
+        environment=dict(_masked_environment(facts.environment.items())),
+        sources=tuple(
+            replace(source, environment=_masked_environment(source.environment))
+            for source in facts.sources
+        ),
     )
+
+
+def _masked_environment(pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    return tuple((mask(key), mask_setting(key, re.sub(_COLOUR, "", value))) for key, value in pairs)
 
 
 def masked_run(run: RunInfo) -> RunInfo:

@@ -63,6 +63,7 @@ def report(selection: Selection) -> str:
         "problems": [_in_full(problem) for problem in worded(run.problems)],
         "run": _in_full(run.info),
         "environment": dict(sorted(run.environment.items())),
+        "environments": {b: dict(sorted(own.items())) for b, own in run.environments.items()},
         "counts": {key: n for key, n in _in_full(shown.counts).items() if key != "seconds"},
         "totals": run.totals,
         "findings": finding_objects(describe_failures(run)),

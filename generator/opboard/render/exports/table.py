@@ -1,10 +1,12 @@
 """A run as a summary to read in a terminal."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import polars as pl
 
-from opboard.analyse.counting import count_by
+from opboard.analyse.causes import family_title, with_family
+from opboard.analyse.counting import IS_FAILING, count_by, largest_first, most_common
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.ids.advice import advise
 from opboard.analyse.model import Counts, Run
@@ -89,13 +91,16 @@ def _rate(run: Run, backend: str, counts: Counts) -> list[str]:
 
 
 def _causes(run: Run) -> list[str]:
-    counts = run.tests["cause"].drop_nulls().value_counts()
-    ranked = counts.sort("count", "cause", descending=[True, False]).iter_rows()
-    groups = by_size_within(run.tests, pl.col("cause"))
+    """A line for each family."""
+    failures = with_family(run.tests.filter(IS_FAILING), run.causes)
+    groups = by_size_within(failures, pl.col("family"))
+    members = defaultdict(list)
+    for cause in most_common(failures["cause"]):
+        members[run.causes[cause].family].append(run.causes[cause])
     return [
-        f"{plural(count, 'test')}: {run.causes[cause].title}"
-        + (f" ({split(groups[cause])})" if cause in groups else "")
-        for cause, count in ranked
+        f"{plural(count, 'test')}: {family_title(members[family])}"
+        + (f" ({split(groups[family])})" if family in groups else "")
+        for family, count in largest_first(failures["family"]).iter_rows()
     ]
 
 

@@ -20,6 +20,7 @@ from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
 from opboard.render.text.troubleshooting import explain_command
 from opboard.render.text.verdict import verdict
+from opboard.render.text.wording import setting
 from opboard.settings import Settings
 
 # GitHub's limit, less room for what a caller puts around the report, such as a comment's marker.
@@ -80,7 +81,7 @@ def _notes(decision: Decision, settings: Settings) -> Iterator[tuple[str, list[s
     yield "Findings", [prose(with_error(f)) for f in decision.findings()], 8
     if comparison := decision.comparison:
         changes = [
-            f"{change.key} changed from {change.old or 'nothing'} to {change.new or 'nothing'}."
+            f"{setting(change)} changed from {change.old or 'nothing'} to {change.new}."
             for change in comparison.environment
         ]
         yield "Environment", list(map(prose, changes)), 15

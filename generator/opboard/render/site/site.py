@@ -11,7 +11,7 @@ from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
-from opboard.analyse.model import CHANGES, Board, Finding
+from opboard.analyse.model import CHANGES, Board, Cause, Finding
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.record import beside
 from opboard.analyse.timeline.support import PAIR, support
@@ -107,6 +107,20 @@ class Site:
         return kept
 
     @cached_property
+    def families(self) -> dict[str, list[Cause]]:
+        """The causes of each family that has a page, by its name. The largest cause is first."""
+        causes, now = self.board.causes, self.run.cause_sizes
+        members: dict[str, list[Cause]] = {causes[id_].family: [] for id_ in self.causes}
+        for cause in causes.values():
+            if cause.family in members:
+                members[cause.family].append(cause)
+        return {
+            urls.family_name(family): sorted(some, key=lambda cause: -now.get(cause.id, 0))
+            for family, some in members.items()
+            if len(some) > 1
+        }
+
+    @cached_property
     def failures(self) -> pl.DataFrame:
         """The latest run's, with their history and account: new ones first, and fallout last."""
         board = self.board
@@ -189,6 +203,11 @@ class Site:
     def cause_url(self, cause: str) -> str:
         return urls.cause(cause) if cause in self.causes else urls.explorer(cause=cause)
 
+    def family_name(self, family: str | None) -> str:
+        """The name of the family's page, or nothing if it has none."""
+        name = urls.family_name(family or "")
+        return name if name in self.families else ""
+
     def dtype_url(self, dtype: str) -> str:
         return urls.dtype(dtype) if dtype in self.dtypes else urls.explorer(dtype=dtype)
 
@@ -209,12 +228,14 @@ class Site:
         links = []
         if finding.pattern in CHANGES and finding in self.board.findings and self.board.comparison:
             links.append(("The tests", urls.explorer(change=finding.pattern)))
-        if finding.pattern == "lost" and self.missing.height:
+        if finding.problems and self.missing.height:
             url = urls.explorer(status="missing", backend=finding.backend)
             links.append(("Missing tests", url))
         if finding.cause:
             text = "The tests" if finding.cause == NO_MESSAGE.id else "The error"
             links.append((text, self.cause_url(finding.cause)))
+        elif name := self.family_name(finding.family):
+            links.append(("The errors", urls.cause(name)))
         if finding.first_test and (self.board.timeline["name"] == finding.first_test).any():
             url = urls.explorer(q=finding.first_test, backend=finding.backend)
             links.append(("First test", url))

@@ -62,6 +62,11 @@ def cause(cause_id: str) -> str:
     return f"causes/{slug(cause_id)}.html"
 
 
+def family_name(family: str) -> str:
+    """What stands for a whole family where a cause's id may: in `cause` and `explorer`."""
+    return f"family-{family}"
+
+
 def run(run_id: str) -> str:
     return f"runs/{slug(run_id)}.html"
 

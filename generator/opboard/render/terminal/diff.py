@@ -19,7 +19,7 @@ from opboard.render.terminal.blocks import (
 from opboard.render.text.findings import with_error
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
-from opboard.render.text.wording import rate_reasons
+from opboard.render.text.wording import rate_reasons, setting
 from opboard.settings import Settings
 
 _TITLES: dict[Change, str] = {
@@ -59,7 +59,7 @@ def diff_table(base: Run, comparison: Comparison, settings: Settings) -> str:
         for number, finding in enumerate(comparison.findings, 1)
     ]
     environment = [
-        "  " + printable(f"{change.key}: {change.old or '(none)'} -> {change.new or '(none)'}")
+        "  " + printable(f"{setting(change)}: {change.old or '(none)'} -> {change.new or '(none)'}")
         for change in comparison.environment
     ]
     moves = [f"{why.lower()} {points}" for why, points in rate_reasons(comparison.rate_move)]

@@ -1,6 +1,6 @@
 """The sentence for each pattern of finding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from opboard.analyse.findings.patterns import (
@@ -13,11 +13,11 @@ from opboard.analyse.findings.patterns import (
     op,
     scattered,
 )
-from opboard.analyse.model import DEFAULT_BACKEND, CauseCount, EnvironmentChange, Finding, Names
+from opboard.analyse.model import DEFAULT_BACKEND, CauseCount, Finding, Names
 from opboard.render.text import problems
 from opboard.render.text.mismatches import split
 from opboard.render.text.phrases import listing, plural
-from opboard.render.text.wording import PATTERNS
+from opboard.render.text.wording import PATTERNS, setting
 
 
 def summary(finding: Finding) -> str:
@@ -25,9 +25,7 @@ def summary(finding: Finding) -> str:
     sentence = SENTENCES[finding.pattern](finding, finding.fields)
     if finding.sizes:
         sentence += f" ({split(finding.sizes, finding.count, with_ops=not finding.op)})"
-    return (
-        f"{sentence}; {_changed(finding.environment)}." if finding.environment else f"{sentence}."
-    )
+    return f"{sentence}; {_changed(finding)}." if finding.environment else f"{sentence}."
 
 
 def unquoted_error(finding: Finding) -> str:
@@ -49,16 +47,20 @@ def label(finding: Finding) -> str:
 
 
 def with_causes(count: CauseCount) -> str:
-    """Such as `with one cause` or `with 9 causes in 6 families`."""
+    """Such as `with one cause`, or `with 3 causes, and some with no message`."""
     if not count.causes:
         return "with no message"
+    causes = f"with {causes_in_families(count)}"
+    return f"{causes}, and some with no message" if count.some_unstated else causes
+
+
+def causes_in_families(count: CauseCount) -> str:
+    """Such as `3 causes`, or `9 causes in 6 families`."""
     if count.families == count.causes:
-        causes = "one cause" if count.causes == 1 else f"{count.causes:,} causes"
-    elif count.families == 1:
-        causes = "one family of causes"
-    else:
-        causes = f"{count.causes:,} causes in {count.families:,} families"
-    return f"with {causes}, and some with no message" if count.some_unstated else f"with {causes}"
+        return "one cause" if count.causes == 1 else f"{count.causes:,} causes"
+    if count.families == 1:
+        return "one family of causes"
+    return f"{count.causes:,} causes in {count.families:,} families"
 
 
 def _interrupted(finding: Finding, fields: interrupted.Fields) -> str:
@@ -148,8 +150,13 @@ def _jobs(finding: Finding, fields: jobs.Fields) -> str:
     return f"{subject} failed and report only a name: {names}{f' and {more:,} more' * bool(more)}"
 
 
-def _skipped(finding: Finding, fields: changes.Fields) -> str:
+def _skipped(finding: Finding, fields: changes.SkippedFields) -> str:
     return f"{plural(finding.count, 'passing test')} became {fields['status']}{_where(finding)}"
+
+
+def _missing(finding: Finding, fields: changes.MissingFields) -> str:
+    added = f", where {plural(fields['added'], 'new test')} appeared" if fields["added"] else ""
+    return f"{plural(finding.count, 'test')} vanished{_where(finding)}{added}"
 
 
 def _changed_tests(noun: str, verb: str, remark: str = "") -> Callable[[Finding, object], str]:
@@ -173,8 +180,8 @@ SENTENCES: dict[str, Callable[[Finding, Any], str]] = {
         "failing test", "stopped counting", ": skipped or expected to fail, not fixed"
     ),
     "added": _changed_tests("newly reported test", "failed"),
-    "missing": _changed_tests("test", "vanished"),
     "worse": _changed_tests("failing test", "got far worse"),
+    "missing": _missing,
     "different": _changed_tests("failing test", "changed error"),
     "flaky": _changed_tests("flaky test", "failed again"),
     "fixed": _changed_tests("failing test", "recovered"),
@@ -227,10 +234,13 @@ def _few(names: Names, noun: str) -> str:
     return listing(names.first, names.count) if is_few else plural(names.count, noun)
 
 
-def _changed(environment: Sequence[EnvironmentChange]) -> str:
-    if len(environment) > 2:
-        return f"{listing(list(dict.fromkeys(change.key for change in environment)))} changed"
+def _changed(finding: Finding) -> str:
+    """The changes of environment, with their backends where the finding has others too."""
+    changes = finding.environment
+    if len(changes) > 2:
+        return f"{listing(list(dict.fromkeys(change.key for change in changes)))} changed"
     return " and ".join(
-        f"{change.key} changed from {change.old or 'unset'} to {change.new}"
-        for change in environment
+        f"{change.key if set(finding.scope.backends) <= set(change.backends) else setting(change)} "
+        f"changed from {change.old or 'unset'} to {change.new}"
+        for change in changes
     )

@@ -3,8 +3,9 @@
 from datetime import datetime
 from itertools import groupby
 
-from opboard.analyse.model import RateMove
+from opboard.analyse.model import EnvironmentChange, RateMove
 from opboard.analyse.timeline import letters
+from opboard.render.text.phrases import listing
 
 # A state's symbol and words. The symbol carries the meaning, and colour only repeats it.
 STATES = {
@@ -71,6 +72,12 @@ def rate_reasons(move: RateMove | None) -> list[tuple[str, str]]:
 def _points(number: float) -> str:
     sign = "+" if number > 0 else "−"
     return f"{sign}{abs(number):.2f} points" if abs(number) >= 0.005 else f"{sign}<0.01 points"
+
+
+def setting(change: EnvironmentChange) -> str:
+    """The key that changed, with the backends if it changed on only some: `numpy on strict`."""
+    is_plain = [name.lower() for name in change.backends] in ([], [change.key.lower()])
+    return change.key if is_plain else f"{change.key} on {listing(change.backends)}"
 
 
 def clip(text: str | None, length: int) -> str:

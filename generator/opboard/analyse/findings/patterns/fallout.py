@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from opboard.analyse.findings.pattern import (
     Evidence,
-    Pattern,
     Rank,
+    Rule,
     finding_about,
     finding_about_problems,
     in_few_groups,
@@ -64,7 +64,8 @@ def _ended(
     problems: Sequence[Problem], event: Literal["died", "cut"], evidence: Evidence
 ) -> Finding:
     names = list(dict.fromkeys(problem.test for problem in problems))
-    victims = sum(problem.never_ran for problem in problems)
+    # A log that counts its tests leaves out the running one too.
+    victims = sum(max(p.expected - p.found - 1, 0) if p.expected else p.never_ran for p in problems)
     return finding_about_problems(
         "fallout",
         problems,
@@ -76,4 +77,4 @@ def _ended(
     )
 
 
-PATTERNS = (Pattern("fallout", Rank.NOT_RUN, _fallout, turn=2),)
+PATTERNS = (Rule("fallout", _fallout, rank=Rank.NOT_RUN, shows_environment=False, turn=2),)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from opboard.analyse.findings.pattern import Evidence, Pattern, Rank, finding_about_problems
+from opboard.analyse.findings.pattern import Evidence, Rank, Rule, finding_about_problems
 from opboard.analyse.model import Finding
 from opboard.analyse.run.fallout import running_at
 from opboard.records import Problem
@@ -45,9 +45,12 @@ def _may_be_a_kill(problem: Problem) -> bool:
 
 
 def _has_no_culprit(stops: Sequence[Problem]) -> bool:
-    """Whether the runner chose to stop, or several tests were running when the output ended."""
+    """Whether the runner chose to stop, or the output ended in several tests or in workers."""
     is_several = len({stop.test for stop in stops}) > 1
-    return is_several or any(stop.code == "stopped-early" or stop.other_tests for stop in stops)
+    return is_several or any(
+        stop.code == "stopped-early" or stop.reason == "parallel" or stop.other_tests
+        for stop in stops
+    )
 
 
 def _finding(
@@ -65,4 +68,6 @@ def _finding(
     )
 
 
-PATTERNS = (Pattern("interrupted", Rank.NOT_RUN, _interruptions, turn=1),)
+PATTERNS = (
+    Rule("interrupted", _interruptions, rank=Rank.NOT_RUN, shows_environment=False, turn=1),
+)

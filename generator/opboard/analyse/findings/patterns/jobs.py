@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, TypedDict
 
 from opboard.analyse.causes import count_causes, family_title
-from opboard.analyse.findings.pattern import MOST_NAMES, Evidence, Pattern, Rank
+from opboard.analyse.findings.pattern import MOST_NAMES, Evidence, Rule
 from opboard.analyse.model import Cause, Finding
 from opboard.analyse.run.jobs import unexplained_jobs, without_suites
 
@@ -71,4 +71,4 @@ def _weight(finding: Finding) -> float:
     return 0 if finding.fields["group"] == "rest" else 1
 
 
-PATTERNS = (Pattern("jobs", Rank.FAILURES, _failed_jobs, _weight),)
+PATTERNS = (Rule("jobs", _failed_jobs, weight=_weight),)

@@ -10,8 +10,8 @@ from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.findings.pattern import (
     MOST_NAMES,
     Evidence,
-    Pattern,
     Rank,
+    Rule,
     finding_about_problems,
     in_few_groups,
 )
@@ -80,4 +80,4 @@ def _finding(
     )
 
 
-PATTERNS = (Pattern("lost", Rank.NOT_RUN, _losses, shows_environment=True, turn=3),)
+PATTERNS = (Rule("lost", _losses, rank=Rank.NOT_RUN, turn=3),)

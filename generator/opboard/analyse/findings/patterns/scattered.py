@@ -8,7 +8,7 @@ import polars as pl
 from opboard.analyse.causes import is_distinctive
 from opboard.analyse.counting import most_common
 from opboard.analyse.findings.cells import FEWEST
-from opboard.analyse.findings.pattern import Evidence, Pattern, Rank, finding_about
+from opboard.analyse.findings.pattern import Evidence, Rule, finding_about
 from opboard.analyse.findings.patterns.dtype import shared_class
 from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import Finding
@@ -58,4 +58,4 @@ def _weight(finding: Finding) -> float:
     return 1 if finding.fields["is_one_event"] else 0.5 if finding.family else 0
 
 
-PATTERNS = (Pattern("scattered", Rank.FAILURES, _scattered, _weight, shows_environment=True),)
+PATTERNS = (Rule("scattered", _scattered, weight=_weight),)

@@ -25,6 +25,7 @@ class Session:
     finished: int = 0  # how many gave a result, named or not
     unnamed: dict[str, int] | None = None  # its counts, where they cover tests that it never names
     closed: bool = False  # its closing line is there
+    parallel: bool = False  # workers ran its tests, so no test can have ended its output
     listed: bool = False  # not a process's output but a list of chosen tests, such as grep's
     stop: str = ""  # why it gave up early, in its own words
     death: str = ""  # the line which shows that the process died

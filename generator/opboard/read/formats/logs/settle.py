@@ -52,6 +52,7 @@ def _report_ending(log: Log, session: Session) -> None:
     test = session.running[0].name if session.running else session.died_in
     log.problem(
         "process-died" if session.death else "stopped-early" if session.closed else "cut-log",
+        reason="parallel" if session.parallel and not (session.death or session.closed) else "",
         subject=session.runner,
         detail=session.death or session.stop,
         test=test,

@@ -10,7 +10,7 @@ from msgspec import Raw, json
 from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.model import CHANGES, IDENTITY, Counts, RunSummary
 from opboard.analyse.timeline import letters
-from opboard.render.exports.json import TEST_KEYS, finding_objects
+from opboard.render.exports.json import TEST_KEYS, cause_object, finding_objects
 from opboard.render.site import urls
 from opboard.render.site.data import badges, downloads
 from opboard.render.site.data.columns import by_row
@@ -109,7 +109,7 @@ def _failures(site: Site) -> Raw:
 def _causes(site: Site) -> list[dict[str, object]]:
     failures = site.board.runs[-1].causes
     return [
-        {"id": key, "title": cause.title, "kind": cause.kind, "failures": failures.get(key, 0)}
+        cause_object(cause) | {"failures": failures.get(key, 0)}
         for key, cause in islice(site.run.causes.items(), MOST_ROWS)
     ]
 

@@ -12,6 +12,7 @@ from itertools import accumulate
 import polars as pl
 from msgspec import json
 
+from opboard.analyse.causes import family_title
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.model import CHANGES
 from opboard.analyse.timeline import letters
@@ -24,6 +25,7 @@ from opboard.render.site.data.texts import chunk_texts, encode_chunk
 from opboard.render.site.site import Site
 from opboard.render.text import wording
 from opboard.render.text.mismatches import SIZE_WORDS
+from opboard.render.text.wording import setting
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
 _NAME = ("name", "check", "op", "device", "dtype_column")
@@ -120,13 +122,19 @@ def _index(site: Site) -> dict[str, object]:
                 "ci": site.links.ci(run.info),
                 "problems": [problem.message for problem in run.problems[:3]],
                 "problem_count": len(run.problems),
-                "environment_changes": [(c.key, c.old, c.new) for c in run.environment_changes],
+                "environment_changes": [
+                    (setting(c), c.old, c.new) for c in run.environment_changes
+                ],
             }
             for run in board.runs
         ],
         "backends": [(name, site.backend_title(name)) for name in site.backends],
         "ops": [(name, urls.op(name)) for name in site.ops],
         "dtypes": site.dtypes,
+        "families": [
+            (name, family_title(causes), [cause.id for cause in causes])
+            for name, causes in site.families.items()
+        ],
         "causes": [
             (cause, board.causes[cause].title, urls.cause(cause))
             for cause, failures in site.causes.items()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from opboard.render.site import urls
 from opboard.render.site.page import Page
-from opboard.render.site.pages.causes import cause_rows
 from opboard.render.site.pages.changes import changed_tests
 from opboard.render.site.site import Site
+from opboard.render.site.views.causes import by_family, cause_rows
 from opboard.render.site.views.counts import CountsRow, backend_rows
 from opboard.render.site.views.listing import NOTHING
 
@@ -19,7 +19,9 @@ def pages(site: Site) -> Iterator[Page]:
     comparison = site.board.comparison
     data = {
         "backends": [row for row in backend_rows(site) if _is_in_use(site, row)],
-        "causes": [row for row in cause_rows(site, most=_CAUSES_SHOWN) if row.is_current],
+        "causes": [
+            row for row in cause_rows(site, by_family(site, _CAUSES_SHOWN)) if row.is_current
+        ],
         "broke": changes.get("broke", NOTHING),
         "broke_as_fallout": comparison.tests("broke")["victim"].sum() if comparison else 0,
         "fixed": changes.get("fixed", NOTHING),

@@ -1,0 +1,125 @@
+"""A row for each cause, or for each family of causes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+from msgspec.structs import replace
+
+from opboard.analyse.causes import family_title
+from opboard.analyse.ids import per_dtype
+from opboard.analyse.model import DEFAULT_BACKEND, Cause
+from opboard.analyse.numerics.groups import SizeGroup, by_size_within
+from opboard.records import Job
+from opboard.render.site.site import Site
+from opboard.render.site.views.charts import TREND_RUNS, Chart, count_chart
+from opboard.render.site.views.listing import sizes_of
+from opboard.render.text.phrases import plural
+
+Tally = list[tuple[str, int]]
+# Causes by the name of their page, which is a cause's id or `urls.family_name`.
+Groups = Mapping[str, Sequence[Cause]]
+
+
+@dataclass(frozen=True)
+class CauseRow:
+    cause: Cause  # for a family, with its page's name as the id, and its template as the title
+    members: list[tuple[Cause, int]]  # a family's causes, each with its failures now
+    tests: int
+    fallout: int
+    jobs: list[Job]
+    backends: Tally  # each with its failures, the most first
+    ops: Tally
+    dtypes: Tally
+    sizes: tuple[SizeGroup, ...]
+    first_seen: int  # the index of a run
+    last_seen: int
+    trend: Chart
+
+    @property
+    def is_current(self) -> bool:
+        return bool(self.tests or self.jobs)
+
+    @property
+    def where(self) -> str:
+        """A part is named only if every failure, fallout aside, has it."""
+        backends = [] if [name for name, _ in self.backends] == [DEFAULT_BACKEND] else self.backends
+        parts = ((self.ops, "op"), (self.dtypes, "dtype"), (backends, "backend"))
+        return ", ".join(
+            tally[0][0]
+            if len(tally) == 1 and tally[0][1] >= self.tests - self.fallout
+            else plural(len(tally), noun)
+            for tally, noun in parts
+            if tally
+        )
+
+
+def by_family(site: Site, most: int | None = None) -> Groups:
+    """The families, and the causes that are in none, those with the most failures now first."""
+    causes, now = site.board.causes, site.run.cause_sizes
+    alone = {id_: [causes[id_]] for id_ in site.causes if not site.family_name(causes[id_].family)}
+    groups = {**site.families, **alone}
+    ranked = sorted(groups, key=lambda name: -sum(now.get(cause.id, 0) for cause in groups[name]))
+    return {name: groups[name] for name in ranked[:most]}
+
+
+def failures_in(site: Site, groups: Groups) -> pl.DataFrame:
+    """The latest run's failures of these causes, each with the name of its `group`."""
+    names = _names_by_cause(groups)
+    failures = site.failures.filter(pl.col("cause").is_in(list(names)))
+    return failures.with_columns(
+        group=pl.col("cause").replace_strict(names, return_dtype=pl.String)
+    )
+
+
+def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
+    """A row for each group, in the same order."""
+    failures = failures_in(site, groups)
+    # Fallout says nothing about the op or dtype that it fell on.
+    direct = failures.filter(~pl.col("victim"))
+    fallout = sizes_of(failures.filter("victim"), "group")
+    backends, ops = _tallies(failures, "backend"), _tallies(direct, "op")
+    dtypes = _tallies(per_dtype(direct.select("group", "dtype_column")), "dtype_column")
+    sizes = by_size_within(direct, pl.col("group"))
+    names = _names_by_cause(groups)
+    jobs: defaultdict[str | None, list[Job]] = defaultdict(list)
+    for job in site.run.jobs:
+        jobs[names.get(site.run.job_causes.get(job.name, ""))].append(job)
+
+    runs, rows = site.board.runs, []
+    for name, causes in groups.items():
+        ids = {cause.id for cause in causes}
+        numbers = [sum(run.causes[id_] for id_ in run.causes.keys() & ids) for run in runs]
+        seen = [index for index, number in enumerate(numbers) if number]
+        known = [n if n or run.counts.tests else None for run, n in zip(runs, numbers, strict=True)]
+        members = [(cause, site.run.cause_sizes.get(cause.id, 0)) for cause in causes]
+        rows.append(
+            CauseRow(
+                replace(causes[0], id=name, title=family_title(causes)),
+                members=members if len(members) > 1 else [],
+                tests=sum(number for _, number in backends[name]),
+                fallout=fallout.get(name, 0),
+                jobs=jobs[name],
+                backends=backends[name],
+                ops=ops[name],
+                dtypes=dtypes[name],
+                sizes=sizes.get(name, ()),
+                first_seen=seen[0],
+                last_seen=seen[-1],
+                trend=count_chart("Failures", runs[-TREND_RUNS:], known[-TREND_RUNS:]),
+            )
+        )
+    return rows
+
+
+def _names_by_cause(groups: Groups) -> dict[str, str]:
+    return {cause.id: name for name, causes in groups.items() for cause in causes}
+
+
+def _tallies(failures: pl.DataFrame, column: str) -> defaultdict[str, Tally]:
+    sizes = failures.group_by("group", column).len().drop_nulls()
+    tallies: defaultdict[str, Tally] = defaultdict(list)
+    for group, name, number in sizes.sort("len", column, descending=[True, False]).iter_rows():
+        tallies[group].append((name, number))
+    return tallies
