@@ -545,6 +545,8 @@ def test_a_job_that_fails_beside_a_green_report_has_its_logs_cause(github, site)
 
 
 def test_a_failed_job_keeps_its_failed_steps(github, site):
+    github.add_run(1)
+    shard(github, 1, "cpu", 1, passed=["test_a"])
     conclusions = {"Build": "success", "Test": "failure", "Docs": "failure", "Tidy": "skipped"}
     steps = [{"name": name, "conclusion": conclusion} for name, conclusion in conclusions.items()]
     github.add_job(1, "extras", "failure", steps=steps)

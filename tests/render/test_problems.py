@@ -10,7 +10,7 @@ import pytest
 
 import opboard
 from opboard import api
-from opboard.analyse.completeness.within_run import once_each
+from opboard.analyse.completeness.events import once_each
 from opboard.errors import InputError
 from opboard.problems import KINDS, QUOTED
 from opboard.records import Problem

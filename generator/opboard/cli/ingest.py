@@ -104,6 +104,7 @@ def describe_ingest(ingested: "Ingested") -> str:
     from opboard.render.terminal import printable
     from opboard.render.text.phrases import plural
     from opboard.render.text.problems import message
+    from opboard.render.text.troubleshooting import explain_command
 
     run = printable(ingested.info.id)
     if not ingested.added:
@@ -117,9 +118,13 @@ def describe_ingest(ingested: "Ingested") -> str:
             "files. Both count, and a failure stands. Give a new run another --run, and a retry "
             "--attempt 2; `opboard history remove` takes a run away."
         )
-    lines += [f"Incomplete: {printable(message(problem))}" for problem in ingested.problems[:5]]
-    if more := len(ingested.problems[5:]):
+    # A report and its log may tell of the same thing.
+    messages = list(dict.fromkeys(map(message, ingested.problems)))
+    lines += [f"Incomplete: {printable(text)}" for text in messages[:5]]
+    if more := len(messages[5:]):
         lines.append(f"Incomplete: {plural(more, 'more problem')}.")
+    if messages:
+        lines.append(f"What to do: {explain_command(ingested.problems)}")
     return "\n".join(lines)
 
 

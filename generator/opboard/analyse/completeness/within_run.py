@@ -1,18 +1,13 @@
 """What one run, by itself, shows to be absent."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import inf
-from posixpath import dirname
 
 import polars as pl
 from msgspec.structs import replace
 
 from opboard.analyse.backends.places import Place
-from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.same_names import stem
-from opboard.problems import QUOTED, WHOLE_SESSION
 from opboard.records import Facts, Origin, Problem, Source
 from opboard.settings import Settings
 
@@ -21,7 +16,7 @@ MOST_SHARDS = 4096
 
 
 def superseded_problems(facts: Facts) -> set[Problem]:
-    """Those of an attempt whose job, or file, ran again."""
+    """The problems of an attempt whose job, or file, ran again."""
     if not facts.problems:
         return set()
     latest: dict[str, int] = defaultdict(int)
@@ -32,60 +27,6 @@ def superseded_problems(facts: Facts) -> set[Problem]:
     ):
         latest[name] = max(latest[name], attempt)
     return {p for p in facts.problems if p.origin.attempt < latest[p.origin.job or stem(p.source)]}
-
-
-def logs_covered_by_reports(facts: Facts, rows: pl.DataFrame) -> dict[str, set[str]]:
-    """The logs that name only some of their tests, each with the reports that name them all."""
-    partial = {problem.source for problem in facts.problems if problem.kind == "partial"}
-    reports = {source.path for source in facts.sources if source.format != "log"}
-    if not partial or not reports:
-        return {}
-    reported = rows.filter(~pl.col("from_log"))
-    logged = rows.filter("from_log")
-    unreported = set(logged.join(reported, on="key", how="anti")["source"])
-    # A log's total may leave out the modules that failed to load.
-    slack = reported.select(IS_WHOLE_SUITE.sum()).item()
-    sizes = Counter(dict(reported["source"].value_counts().iter_rows()))
-    totals = {total.source: total.counts for total in facts.totals}
-    stems = {stem(path): path for path in reports}
-    named = set(logged["source"])
-
-    covered = {}
-    for log in partial - reports - unreported:
-        counts, twin = totals.get(log, {}), stems.get(stem(log))
-        beside = {path for path in sizes if dirname(path) == dirname(log)}
-        total = counts.get("tests") or inf
-        groups = (*({path} for path in beside), beside, set(sizes))
-        fits = [
-            group for group in groups if 0 <= sum(map(sizes.__getitem__, group)) - total <= slack
-        ]
-        # A total may count a test twice, as failed and as an error, but never a pass.
-        if twin and sizes[twin] >= counts.get("passed", 0):
-            covered[log] = {twin}
-        elif fits:
-            covered[log] = fits[0]
-        elif log in named and log not in totals:
-            covered[log] = set()
-    return covered
-
-
-def finished_sources(facts: Facts, rows: pl.DataFrame, covered: dict[str, set[str]]) -> set[str]:
-    """The logs that show their tests to have run to the end, and the reports of those tests.
-
-    pytest's report log shows every stop but one by `-x`, after which its last test is a failure.
-    """
-    stopped = {
-        p.source for p in facts.problems if p.kind in {"cut", "died"} or p.code == "failures-only"
-    }
-    formats = {s.path: s.format for s in facts.sources if s.format in {"log", "report-log"}}
-    if not (logs := formats.keys() - stopped):
-        return logs
-    places = rows.select("key", "source", "position", fails=IS_FAILING)
-    last = places.group_by("source").agg(pl.col("key", "fails").get(pl.col("position").arg_max()))
-    logs -= {path for path in last.filter("fails")["source"] if formats.get(path) == "report-log"}
-    logged = places.filter(pl.col("source").is_in(logs))["key"]
-    ending_alike = last.filter(pl.col("key").is_in(logged.implode()))["source"]
-    return logs.union(ending_alike, *(covered.get(log, ()) for log in logs))
 
 
 def placed(origin: Origin, place: Place) -> Origin:
@@ -100,7 +41,7 @@ def placed(origin: Origin, place: Place) -> Origin:
 
 
 def with_backends_of_their_tests(problems: list[Problem], rows: pl.DataFrame) -> list[Problem]:
-    """A file's own tests know its backend better than its path does. It may have several."""
+    """The problems, each with the backend of its file's tests, or none if those have several."""
     if not problems:
         return []
     theirs = rows.filter(pl.col("source").is_in([problem.source for problem in problems]))
@@ -111,32 +52,6 @@ def with_backends_of_their_tests(problems: list[Problem], rows: pl.DataFrame) ->
         replace(p, origin=replace(p.origin, backend=backends.get(p.source, p.origin.backend)))
         for p in problems
     ]
-
-
-def once_each(problems: Sequence[Problem]) -> list[Problem]:
-    """The problems, with one for each event, though several files or releases may tell of it."""
-    coded = {(p.kind, p.source) for p in problems if p.code != QUOTED}
-    # pytest stops before its first test when a module fails to load.
-    loads = {p.source: _event(p) for p in problems if p.code == "load-failure"}
-    distinct: dict[Problem, Problem] = {}
-    unrun: Counter[Problem] = Counter()
-    for p in problems:
-        if p.code == "stopped-early" and not p.found and p.source in loads:
-            unrun[loads[p.source]] += p.never_ran
-        elif p.code != QUOTED or (p.kind, p.source) not in coded:
-            distinct.setdefault(_event(p), p)
-    return [
-        replace(p, reason=WHOLE_SESSION, never_ran=unrun[event]) if event in unrun else p
-        for event, p in distinct.items()
-    ]
-
-
-def _event(problem: Problem) -> Problem:
-    """What is the same in a report and its log, and in every shard, for one failure to load."""
-    if problem.kind != "load":
-        return problem
-    origin = Origin(backend=problem.origin.backend, config=problem.origin.config)
-    return replace(problem, source="", suite="", origin=origin)
 
 
 def absent_backends(backends: Sequence[str], settings: Settings) -> Iterator[Problem]:
@@ -165,7 +80,7 @@ def absent_shards(
         groups = {("", "", max((key[2] or 0 for key in groups), default=0)): set(every)}
     # A shard that a problem tells of needs no second one, even if its job names no backend.
     named = {backend for backend, _, _ in groups}
-    told = {
+    reported = {
         (p.origin.backend if p.origin.backend in named else None, p.origin.shard) for p in problems
     }
     from_zero = [numbers for numbers in groups.values() if 0 in numbers]
@@ -182,7 +97,7 @@ def absent_shards(
         else:
             continue  # one shard given alone claims nothing about the others
         for shard in expected:
-            if shard not in numbers and not told & {(backend, shard), (None, shard)}:
+            if shard not in numbers and not reported & {(backend, shard), (None, shard)}:
                 yield lost_shard(Origin(backend=backend, config=configuration, shard=shard))
 
 
@@ -191,7 +106,7 @@ def lost_shard(origin: Origin) -> Problem:
 
 
 def too_few_files(tests: pl.DataFrame, settings: Settings) -> Iterator[Problem]:
-    """Where shards are expected but carry no numbers, count the files."""
+    """The backends with fewer files than expected shards, where shards carry no numbers."""
     wanted = settings.expected.shards
     if not wanted:
         return

@@ -9,7 +9,7 @@ from opboard.analyse.backends.distinguishing import distinguishing_names
 from opboard.analyse.backends.places import needs_evidence
 from opboard.analyse.causes import find_causes, find_families
 from opboard.analyse.completeness import within_run
-from opboard.analyse.completeness.load_failures import with_load_errors
+from opboard.analyse.completeness.events import once_each, with_load_errors
 from opboard.analyse.counting import IS_FAILING, count, largest_first
 from opboard.analyse.ids.remembered import TEST
 from opboard.analyse.model import Cause, Run
@@ -47,7 +47,7 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
     if tests.is_empty() and not problems:
         problems.append(Problem(code="no-results", reason="input", source=info.id))
 
-    problems = within_run.once_each(within_run.with_backends_of_their_tests(problems, rows))
+    problems = once_each(within_run.with_backends_of_their_tests(problems, rows))
     problems = with_load_errors(problems, tests, causes)
     tests, fallouts = find_fallout(tests, causes)
     job_causes, causes_of_jobs = _job_causes(facts.jobs, settings)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from opboard.analyse.backends.places import Place, place_sources
 from opboard.analyse.completeness import within_run
+from opboard.analyse.completeness.logs import finished_sources, logs_covered_by_reports
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.ids.dtypes import dtype_columns
 from opboard.analyse.ids.remembered import ID, split_with_earlier, with_raw_id
@@ -65,8 +66,8 @@ def assemble(
     ids = split_with_earlier(rows, settings, earlier_ids)
     rows = match_logs_to_reports(_identify(rows, ids, settings))
     superseded = {p for p in within_run.superseded_problems(facts) if is_rerun(p, places, rows)}
-    covered = within_run.logs_covered_by_reports(facts, rows)
-    finished = within_run.finished_sources(facts, rows, covered)
+    covered = logs_covered_by_reports(facts, rows)
+    finished = finished_sources(facts, rows, covered)
     facts = replace(
         facts,
         sources=tuple(replace(s, finished=s.path in finished) for s in facts.sources),
