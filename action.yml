@@ -105,13 +105,15 @@ runs:
         site=(--history "$HISTORY" ${CONFIG:+--config "$CONFIG"})
         runs=(--run "$RUN_ID" --bucket "$BUCKET" --data-branch "$DATA_BRANCH")
         if [ -n "$DATA_BRANCH" ]; then
-          "$opboard" history pull --history "$HISTORY" --data-branch "$DATA_BRANCH" --cache-artifact opboard-cache
+          "$opboard" history pull --history "$HISTORY" --cache-artifact opboard-cache
         fi
         case "$COMMAND" in
           publish)
             "$opboard" sync github --workflow "$WORKFLOW" "${runs[@]}" "${site[@]}"
             "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
-          build) "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
+          build)
+            [ -z "$DATA_BRANCH" ] || "$opboard" history pull --history "$HISTORY" --data-branch "$DATA_BRANCH"
+            "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
           *) "$opboard" "$COMMAND" "${runs[@]}" "${site[@]}" ;;
         esac
 
@@ -156,4 +158,5 @@ runs:
           place=(--branch "$SITE_BRANCH" --folder "$SITE_FOLDER")
         fi
         url=$("$RUNNER_TEMP/opboard/venv/bin/opboard" deploy "$TARGET" "$SITE" "${place[@]}")
+        [ -n "$url" ] || echo "::warning::The site was pushed, but Pages does not serve it."
         echo "url=$url" | tee -a "$GITHUB_OUTPUT"

@@ -5,7 +5,7 @@ from opboard.collect.s3 import Bucket, GitHubWithBucket
 from opboard.errors import ServiceError
 from support.collecting import Site, problems, results
 from support.s3 import s3  # noqa: F401
-from support.services import junit, zipped
+from support.services import Reply, junit, zipped
 
 
 @pytest.fixture
@@ -77,3 +77,12 @@ def test_the_command_and_its_refusals(bucket, opboard, tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     with pytest.raises(ServiceError, match="Cannot list"):
         Bucket(bucket.url).run("1")
+
+
+def test_a_bucket_in_another_region_names_the_variable(github, monkeypatch):
+    """S3 answers with a redirect that has no location."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL_S3", github.storage.url)
+    monkeypatch.setenv("AWS_SKIP_SIGNATURE", "true")
+    github.storage.fail("", Reply(301, headers={"x-amz-bucket-region": "eu-west-1"}))
+    with pytest.raises(ServiceError, match="Set AWS_REGION"):
+        Bucket("s3://results/nightly").run("1")

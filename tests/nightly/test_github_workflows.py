@@ -1,12 +1,12 @@
 """From `opboard init` to a published site, through the generated workflows' own steps."""
 
-import io
 import time
-import zipfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from opboard.load import replay
 from opboard.scaffold.setup import Options, set_up
 from support.repositories import files_on, git, publish, push_files
 from support.runner import Runner
@@ -170,21 +170,17 @@ def test_a_fortnight(tmp_path, github):  # noqa: PLR0915 - one story
 
     # 14: all is well, and the build starts from the cache that the last one left.
     night(github, 114)
-    before = {one["id"]: one for run in github.artifacts.values() for one in run}
-    cache_id = max(key for key, one in before.items() if one["name"] == "opboard-cache")
-    cached = zipfile.ZipFile(io.BytesIO(github.files[f"artifact-{cache_id}"])).namelist()
-    follow(runner, 114)
+    with patch.object(replay, "analyse_run", wraps=replay.analyse_run) as analyse:
+        follow(runner, 114)
     assert status(pages) == ("114", set(), True)
-    kept = {file.name for file in runner.machine.glob("temp/opboard/history/cache/*.cache")}
-    assert len(kept.intersection(cached)) >= 2  # the backends' names, and night 11's timeline
+    assert [call.args[0].id for call in analyse.call_args_list] == ["114"]
 
     runs = [run["id"] for run in pages.json("api/runs.json")["runs"]]
     assert runs == ["102", "103", "104", "105", "107", "109", "110", "111", "114"]
     assert all(name.endswith(".parquet") for name in files_on(runner.remote, "opboard-history"))
     assert git(runner.remote, "rev-list", "--count", "main") == "1"
-    reports = [one.path for one in github.storage.requests if one.path.startswith("/artifact")]
-    caches = {f"/artifact-{key}" for key, one in before.items() if one["name"] == "opboard-cache"}
-    assert all(reports.count(path) == 1 for path in set(reports) - caches)
+    reports = [one for run in range(102, 115) for one in github.artifacts.get(run, ())]
+    assert max(len(github.storage.asked(f"artifact-{one['id']}")) for one in reports) == 1
 
 
 def test_the_committed_wheel_is_enough_to_publish(tmp_path, github):

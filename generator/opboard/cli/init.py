@@ -52,7 +52,8 @@ def init(publish: str | None, **given: str) -> None:
     setup = set_up(Path.cwd(), Options(publish=publish or "", **given))
     if setup.docs:
         fate = "replaces it on Pages, as asked" if setup.publish == "pages" else "keeps it"
-        say(f"This repository has a site, going by {setup.docs.evidence}. The workflow {fate}.\n")
+        say(f"This repository seems to have a site, going by {setup.docs.evidence}.")
+        say(f"The workflow {fate}.\n")
     say(f"In {setup.root}:")
     for name in setup.written:
         say(f"  wrote {name}")

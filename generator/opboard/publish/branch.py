@@ -38,8 +38,11 @@ class DataBranch:
                 return self._branch.commit(git("write-tree"), tip, message)
 
         if added:
-            self._branch.update(self._pulled, with_added)
-        self.pull()
+            commit = self._branch.update(self._pulled, with_added)
+            if self._branch.git("log", "-1", "--format=%P", commit) == self._pulled:
+                self._pulled = commit
+            else:  # others got there first
+                self.pull()
 
     def _runs_of(self, commit: str) -> str:
         """The commit's tree without its other files, which could overwrite the user's."""

@@ -48,6 +48,8 @@ def _github_signs(root: Path) -> Iterator[tuple[str, Publish]]:
     yield from ((name, "branch") for name in texts if _PUSHES_BRANCH.search(texts[name]))
     if repository.has_branch(root, "gh-pages"):
         yield "the branch gh-pages", "branch"
+    # Such a workflow may call another repository's to deploy.
+    yield from ((name, "artifact") for name in texts if re.search(r"pages: *write", texts[name]))
     if repository.web_address(root).lower().endswith(".github.io"):
         yield "the repository's name", "artifact"
     served = [f"{folder}{name}" for folder in ("", "docs/") for name in _SERVED]

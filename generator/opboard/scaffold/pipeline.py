@@ -7,8 +7,6 @@ from typing import Any
 
 import yaml
 
-from opboard.errors import SettingsError
-
 FILE = ".gitlab-ci.yml"
 OWN_FOLDER = ".gitlab/opboard"
 
@@ -28,18 +26,15 @@ _Loader.add_constructor("!reference", lambda _loader, _node: None)
 class Pipeline:
     exists: bool
     jobs: dict[str, Job]
-    outside_includes: list[str]  # templates, components and other projects' files
+    unread: list[str]  # includes from elsewhere, and files that cannot be parsed
 
     @property
     def pages_source(self) -> str:
-        """The job or include that publishes to Pages; empty if there is none."""
-        jobs = (
-            f"the job {name}"
-            for name, job in self.jobs.items()
-            if job.get("pages", name == "pages")
-        )
-        includes = (name for name in self.outside_includes if "pages" in name.lower())
-        return next(jobs, "") or next(includes, "")
+        """The job that publishes to Pages, or an unread file that may hold one; else empty."""
+        for name, job in self.jobs.items():
+            if job.get("pages", name == "pages") is not False:
+                return f"the job {name}"
+        return next((f"{name}, which opboard cannot read" for name in self.unread), "")
 
     @property
     def hasty_triggers(self) -> list[str]:
@@ -61,34 +56,45 @@ class Pipeline:
 def read_pipeline(root: Path) -> Pipeline:
     """The jobs of .gitlab-ci.yml and its local includes, other than opboard's."""
     entries: dict[str, Job] = {}
-    outside: list[str] = []
-    files = [root / FILE]
+    unread: list[str] = []
+    files = [root / FILE] if (root / FILE).is_file() else []
     for file in files:  # it grows with each file's includes
-        content = _load(file)
-        for include in _listed(content.pop("include", None)):
-            local = include.get("local") if isinstance(include, dict) else include
-            if isinstance(local, str) and "://" not in local:
-                found = sorted(root.glob(local.lstrip("/").replace("**.", "**/*.")))
-                files += [f for f in found if f not in files and f.parent != root / OWN_FOLDER]
-            else:
-                outside += map(str, include.values() if isinstance(include, dict) else [include])
+        try:
+            content = _load(file)
+            for include in _listed(content.pop("include", None)):
+                files += [found for found in _local_files(root, include) if found not in files]
+                unread += _outside_files(include)
+        except (OSError, ValueError, yaml.YAMLError):  # GitLab's parser accepts more than ours
+            unread.append(file.relative_to(root).as_posix())
+            continue
         for name, entry in content.items():
             if isinstance(entry, dict):
                 entries[str(name)] = _merged(entry, entries.get(name, {}))
     jobs = {name: _extended(name, entries) for name in entries if not name.startswith(".")}
     jobs.pop("variables", None)
-    return Pipeline((root / FILE).exists(), jobs, outside)
+    return Pipeline((root / FILE).exists(), jobs, unread)
 
 
 def _load(file: Path) -> dict[str, Any]:
     """The file's last document, which follows any `spec:` header."""
-    if not file.is_file():
-        return {}
-    try:
-        *_, content = None, *yaml.load_all(file.read_bytes(), _Loader)
-    except yaml.YAMLError as error:
-        raise SettingsError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
+    *_, content = None, *yaml.load_all(file.read_bytes(), _Loader)
     return content if isinstance(content, dict) else {}
+
+
+def _local_files(root: Path, include: object) -> list[Path]:
+    """The project's files that an include names, other than opboard's."""
+    pattern = str(include.get("local", "") if isinstance(include, dict) else include).lstrip("/")
+    found = sorted(root.glob(pattern.replace("**.", "**/*."))) if pattern else []
+    return [file for file in found if file.parent != root / OWN_FOLDER]
+
+
+def _outside_files(include: object) -> list[str]:
+    """What an include takes from elsewhere. Of GitLab's own templates, only `Pages/` counts."""
+    if not isinstance(include, dict):
+        return [str(include)] if "://" in str(include) else []
+    keys = ["project", "remote", "component"]
+    keys += ["template"] if "pages" in str(include.get("template")).lower() else []
+    return [str(include[key]) for key in keys if key in include]
 
 
 def _extended(name: str, entries: dict[str, Job], depth: int = 0) -> Job:
