@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from opboard.analyse.timeline import record
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.render.site.site import load_site
 from opboard.settings import Settings
 from support.commands import command
 from support.histories import scripted_case
-from support.nights import case, store, write_report
+from support.nights import STICKY, case, store, write_report
 
 NIGHTS = 32
 OFTEN = "PFPPPFPPFPPP"
@@ -32,6 +33,7 @@ SCRIPTS = [
     ("F" + "P" * 20 + "F", "new", None),
     ("r" + "P" * 29 + "F", "flaky", None),
     ("r" + "P" * 30 + "F", "new", None),
+    ("r" + "P" * 28 + "GPF", "new", None),
     ("FPFP" + "P" * 26 + "rF", "flaky", None),
     # A retry without a message vouches for a near miss, or for a cause that the test has had.
     ("RPPF", "new", "flaky-other-cause"),
@@ -150,6 +152,28 @@ def test_many_tests_that_fail_in_step_are_a_break_that_came_back(script, tests, 
         store("history", write_report(Path("r.xml"), [*cases, case("ok", "pass")]), number)
     output = command("gate", f"night-{len(script) - 1}", status=status).stdout
     assert ("in step" in output) == bool(status)
+
+
+def test_an_error_can_be_a_flake_and_stays_an_error():
+    head = night("head", "F")
+    head.write_text(head.read_text().replace("<failure", "<error"))
+    diff = json.loads(command("diff", night("base", "r"), head, "--format=json").stdout)
+    assert [test["status"] for test in diff["flaky"]] == ["error"]
+
+
+def test_fallout_is_no_sign_of_flakiness():
+    for number, letters in enumerate(["FFFF", "PPPP", "FFFF", "PPPP", "PFPP"]):
+        cases = [scripted_case(f"test_{n}", letter, STICKY) for n, letter in enumerate(letters)]
+        store("history", write_report(Path("r.xml"), cases), number)
+    assert "1 new failure" in command("gate", "night-4", status=1).stdout
+
+
+@pytest.mark.parametrize(("script", "status"), [("FPPF", 0), ("GPPF", 1), ("FssF", 0)])
+def test_a_base_older_than_the_kept_troubles_is_read_itself(monkeypatch, script, status):
+    monkeypatch.setattr(record, "KEPT_RUNS", 1)
+    for number, letter in enumerate(script):
+        store("history", night("files", letter), number)
+    command("gate", "night-3", "--base", "night-0", status=status)
 
 
 def test_the_gate_as_json(known_file):

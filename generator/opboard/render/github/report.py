@@ -109,8 +109,8 @@ def _sections(decision: Decision) -> Iterator[_Section]:
         "Already broken on the base",
         _by_cause(decision.tests("base"), decision) + _jobs_by_cause(decision.base_jobs, decision),
     )
-    retried = _groups({"passed on a retry": head.tests.filter("flaky")})
-    yield _Section("Flaky", _by_cause(decision.tests("flaky"), decision) + retried)
+    yield _Section("Flaky", _by_cause(decision.tests("flaky"), decision))
+    yield _Section("Retried", _groups({"passed on a retry": head.tests.filter("flaky")}))
     known = decision.tests("known").partition_by("known", as_dict=True)
     yield _Section(
         "Known failures",
