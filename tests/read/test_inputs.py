@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import re
 import sys
@@ -13,9 +14,12 @@ from hypothesis import strategies as st
 
 from opboard.errors import InputError
 from opboard.read import limits
+from opboard.read.formats import detect
+from opboard.read.report import Case, Report
 from opboard.read.rows import table
 from opboard.records import MANIFEST_NAME, Job, Manifest, Origin, Problem, RunInfo
 from opboard.render.text.problems import error_message, message
+from support.commands import command
 from support.reports import FAIL, PASS, kinds, paths, read, statuses, suite, tarred, write, zipped
 
 REPORT = suite()
@@ -418,3 +422,22 @@ def test_a_report_that_pytorch_did_not_rewrite_names_the_same_suite(tmp_path):
     reading = read(write(tmp_path, files))
     assert statuses(reading).keys() == {"test_add", "b"}
     assert set(reading.results["suite"]) == {"test_ops"}
+
+
+def test_a_report_format_is_one_function_and_one_line(tmp_path, monkeypatch):
+    def read_tap(file, _source):
+        return Report([Case("", "", "add", "failed")]) if file.head.startswith("TAP") else None
+
+    monkeypatch.setitem(detect.FORMATS, "tap", read_tap)
+    monkeypatch.chdir(write(tmp_path, {"night/ops.tap": b"TAP version 14\n"}))
+    command("ingest", "night", "--run", "1")
+    monkeypatch.delitem(detect.FORMATS, "tap")
+
+    assert json.loads(command("history", "list", "--format", "json").stdout)
+
+
+def test_spaces_around_a_ctrf_status_mean_nothing(tmp_path):
+    tests = [{"name": "a", "status": " Passed "}, {"name": "b", "status": "failed\n"}]
+    report = json.dumps({"reportFormat": "CTRF", "results": {"tests": tests}}).encode()
+
+    assert statuses(read(write(tmp_path, {"a.json": report}))) == {"a": "passed", "b": "failed"}
