@@ -40,6 +40,13 @@ def test_a_finding_mentions_only_changes_on_its_backends(tmp_path, before, after
     assert comparison.findings[0].summary.endswith(ending)
 
 
+def test_a_central_change_is_not_buried_among_many(tmp_path):
+    base = night(tmp_path / "base", {"": "absl: 1\nclick: 1\nnumpy: 1"})
+    head = night(tmp_path / "head", {"": "absl: 2\nclick: 2\nnumpy: 2\nsix: 1"}, broken="eager")
+    (finding,) = compare(run_of(base), run_of(head), Settings()).findings
+    assert finding.summary.endswith("; numpy changed from 1 to 2 and 3 other keys changed.")
+
+
 def test_a_history_keeps_each_backends_environment_while_it_is_away(tmp_path):
     store(tmp_path / "history", night(tmp_path / "1", each()), 1)
     alone = write_night(tmp_path / "2", backends=["eager"])

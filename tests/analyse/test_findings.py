@@ -356,6 +356,14 @@ def test_stopped_processes(tmp_path, running, ending, pattern, first_test, count
     assert (finding.pattern, finding.first_test, finding.count) == (pattern, first_test, count)
 
 
+def test_no_test_is_blamed_for_the_end_of_a_log_of_workers(tmp_path):
+    lines = ["=== test session starts ===", "2 workers [10 items]", "", "test_a.py::test_slow "]
+    lines += ["test_a.py::test_quick ", "[gw1] [ 10%] PASSED test_a.py::test_quick ", ""]
+    (tmp_path / "run.log").write_text("\n".join(lines))
+    (finding,) = describe_failures(run_of(tmp_path))
+    assert (finding.pattern, finding.first_test, finding.count) == ("interrupted", None, 9)
+
+
 def test_a_time_limit_and_a_family_on_a_real_night(shared):
     found = worded(describe_failures(run_of(shared / "data/opinfo/night-5.tar.xz")))
     assert found[0].summary == (

@@ -68,7 +68,8 @@ def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, 
 def is_distinctive(cause: Cause) -> bool:
     """Whether the error says what went wrong, unlike a failed check, which any fault can give."""
     is_check = cause.kind == "wrong-result" or cause.title.startswith("AssertionError")
-    has_words = cause.grouped_by == "words" and cause.id != NO_MESSAGE.id
+    is_cut_off = cause.title.split(": ", 1)[-1] == "…"
+    has_words = cause.grouped_by == "words" and cause.id != NO_MESSAGE.id and not is_cut_off
     return cause.grouped_by == "rule" or (has_words and not is_check)
 
 

@@ -13,7 +13,7 @@ Environments = dict[str, dict[str, str]]  # by backend
 
 # Other backends are built on these, so the version of one is not just its own backend's concern.
 _FOUNDATIONS = {"numpy", "torch", "pytorch", "jax", "tensorflow", "triton", "xla", "cpu", "gpu"}
-_FOUNDATIONS |= {"cuda", "cudnn", "rocm", "onnx", "python"}
+_FOUNDATIONS |= {"cuda", "cudnn", "rocm", "onnx", "python", "driver"}
 
 
 def environments_by_backend(parts: Sequence[Facts], rows: pl.DataFrame) -> Environments:
@@ -58,6 +58,12 @@ def environment_changes(
         EnvironmentChange(key, old or None, new, _touched(key, backends, compared))
         for (key, old, new), backends in sorted(found.items())
     )
+
+
+def is_central(change: EnvironmentChange, backends: Sequence[str]) -> bool:
+    """Whether a version changed of one of these backends, or of something that they build on."""
+    names = _FOUNDATIONS.union(map(str.lower, backends))
+    return change.old is not None and change.key.lower() in names
 
 
 def _touched(key: str, changed: Sequence[str], compared: Sequence[str]) -> tuple[str, ...]:

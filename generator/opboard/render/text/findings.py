@@ -14,6 +14,7 @@ from opboard.analyse.findings.patterns import (
     scattered,
 )
 from opboard.analyse.model import DEFAULT_BACKEND, CauseCount, Finding, Names
+from opboard.analyse.run.environments import is_central
 from opboard.render.text import problems
 from opboard.render.text.mismatches import split
 from opboard.render.text.phrases import listing, plural
@@ -235,12 +236,17 @@ def _few(names: Names, noun: str) -> str:
 
 
 def _changed(finding: Finding) -> str:
-    """The changes of environment, with their backends where the finding has others too."""
-    changes = finding.environment
-    if len(changes) > 2:
-        return f"{listing(list(dict.fromkeys(change.key for change in changes)))} changed"
-    return " and ".join(
-        f"{change.key if set(finding.scope.backends) <= set(change.backends) else setting(change)} "
+    """The changes of environment. Of many, only the central ones are spelled out."""
+    changes, backends = finding.environment, finding.scope.backends
+    central = [change for change in changes if is_central(change, backends)]
+    spelled = changes if len(changes) <= 2 else central[:2]
+    clauses = [
+        f"{change.key if set(backends) <= set(change.backends) else setting(change)} "
         f"changed from {change.old or 'unset'} to {change.new}"
-        for change in changes
-    )
+        for change in spelled
+    ]
+    # A key that is only now stated is the least likely to matter.
+    rest = sorted((c for c in changes if c not in spelled), key=lambda change: change.old is None)
+    if keys := list(dict.fromkeys(change.key for change in rest)):
+        clauses.append(f"{plural(len(keys), 'other key') if spelled else listing(keys)} changed")
+    return listing(clauses)

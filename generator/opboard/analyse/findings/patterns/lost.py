@@ -80,4 +80,9 @@ def _finding(
     )
 
 
-PATTERNS = (Rule("lost", _losses, rank=Rank.NOT_RUN, turn=3),)
+def _weight(finding: Finding) -> float:
+    """A loss that comes with its error can be acted on, and may explain the others."""
+    return 2 if finding.error else 1
+
+
+PATTERNS = (Rule("lost", _losses, weight=_weight, rank=Rank.NOT_RUN, turn=3),)

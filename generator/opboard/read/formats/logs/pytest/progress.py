@@ -73,6 +73,7 @@ def read_progress(session: Session, text: str, *, over: bool) -> tuple[Counter[s
     hidden = Counter[str]()
     reruns = Counter[Key]()
     serial = not _WORKER_RESULT.search(text) and "\nscheduling tests via" not in text
+    session.parallel = not serial
     unfinished: dict[str, None] = {}
     for node_id, verdict in _serial_lines(text, over=over) if serial else _worker_lines(text):
         if verdict is None:
