@@ -140,6 +140,14 @@ def test_a_run_that_is_mended_by_hand_stays_in_its_series(is_old):
     assert (shown(), site_is_green()) == (["n0", "n1", "n2"], False)
 
 
+@pytest.mark.parametrize("workflow", [NIGHTLY, None])
+def test_the_site_does_not_stay_on_0_1_0_when_the_tests_change(workflow):
+    with as_0_1_0():
+        store(0, BOTH)
+    store(1, {"nvfuser": broken()}, workflow=workflow)
+    assert shown() == ["n0", "n1"]
+
+
 def test_a_series_can_be_named():
     store(0, BOTH, "--series", "full")
     store(0.1, EAGER, "--series", "smoke")

@@ -43,13 +43,10 @@ class Followed:
         runs = followed_runs(self.stored, self.settings)
         with cache.remembering(self.history, cache.SHARED_TESTS, self.settings) as recall:
 
-            def shared_tests(
-                earlier: Sequence[StoredRun], later: Sequence[StoredRun]
-            ) -> int | None:
+            def shared_tests(earlier: Sequence[StoredRun], later: Sequence[StoredRun]) -> int:
                 old = _fullest(earlier[: -_BEFORE_RENAMING - 1 : -1])
                 new = _fullest(later[:_AFTER_RENAMING])
-                shared: int | None = recall(self._shared_tests, old, new)
-                return shared
+                return int(recall(self._shared_tests, old, new))
 
             return split_into_series(runs, shared_tests)
 
@@ -59,7 +56,7 @@ class Followed:
         chosen = [s for s in self.series if s.name == self.settings.series != ""] or self.series
         if len(chosen) < 2:
             return next(iter(chosen), None)
-        return leading([(series, self._size(series)) for series in self.series])
+        return leading([(series, self._size(series)) for series in chosen])
 
     def replay(self, runs: Sequence[StoredRun]) -> Replay:
         ids = tuple(run.info.id for run in runs)
@@ -99,13 +96,14 @@ class Followed:
     def _size(self, series: Series) -> int:
         return max(run.counts.tests for run in self.replay(series.runs).rollup.runs)
 
-    def _shared_tests(self, *runs: StoredRun) -> int | None:
+    def _shared_tests(self, *runs: StoredRun) -> int:
         old, new = (
             assemble(readings_of(self.history, run), self.settings, self.backend_names).tests["key"]
             for run in runs
         )
         shared = int(new.is_in(old.implode()).sum())
-        return shared if 2 * shared >= min(len(old), len(new)) else None
+        # A run with no results is taken to be alike, so that it hides no loss.
+        return max(shared, 1) if 2 * shared >= min(len(old), len(new)) else 0
 
 
 def _fullest(runs: Sequence[StoredRun]) -> StoredRun:

@@ -26,8 +26,8 @@ AS_FULL = 0.9
 MISSED_TURNS = 3
 
 # How many tests the first of some runs have in common with the last of some earlier runs,
-# or None if they are other tests.
-SharedTests = Callable[[Sequence[StoredRun], Sequence[StoredRun]], int | None]
+# or 0 if they are other tests.
+SharedTests = Callable[[Sequence[StoredRun], Sequence[StoredRun]], int]
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,9 @@ def _likeliest_renaming(
     ranked = [
         ((shared, old.is_scheduled, new.is_scheduled, not new.name, -_gap(old, new)), (old, new))
         for old, new in permutations(found, 2)
-        if _may_continue(old, new) and (shared := shared_tests(old.runs, new.runs)) is not None
+        if _may_continue(old, new)
+        # What 0.1.0 stored has ended for certain, so some series must take it over.
+        and ((shared := shared_tests(old.runs, new.runs)) or old.is_from_0_1_0)
     ]
     return max(ranked, key=itemgetter(0))[1] if ranked else None
 
