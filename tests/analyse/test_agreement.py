@@ -11,6 +11,7 @@ from opboard.render.site.site import load_site
 from opboard.settings import Settings
 from support.commands import command
 from support.histories import store_random_history
+from support.nights import case, store, write_report
 
 NIGHTS = 8
 LAST, BEFORE = f"night-{NIGHTS - 1}", f"night-{NIGHTS - 2}"
@@ -67,3 +68,14 @@ def test_the_table_of_troubles_has_the_results_that_the_letters_show(site):
     troubled = results.filter(letters.LETTER.is_in([*letters.FAILING, "R", "v"]))
     columns = ["key", "run", "letter"]
     assert sorted(site.board.troubles[columns].rows()) == sorted(troubled[columns].rows())
+
+
+def test_diff_looks_past_a_run_that_states_no_environment_as_the_site_does(tmp_path):
+    for number, seed in enumerate(["seed=1", "", "seed=2"]):
+        folder = write_report(tmp_path / str(number) / "r.xml", [case("test_x", "pass")]).parent
+        if seed:
+            (folder / "environment.txt").write_text(seed)
+        store(tmp_path / "history", folder, number)
+    (shown,) = load_site(str(tmp_path / "history"), Settings()).board.comparison.environment
+    (change,) = printed(tmp_path / "history", "diff", "night-1", "night-2")["environment"]
+    assert (change["old"], change["new"]) == (shown.old, shown.new) == ("1", "2")

@@ -168,12 +168,16 @@ def test_fallout_is_no_sign_of_flakiness():
     assert "1 new failure" in command("gate", "night-4", status=1).stdout
 
 
-@pytest.mark.parametrize(("script", "status"), [("FPPF", 0), ("GPPF", 1), ("FssF", 0)])
-def test_a_base_older_than_the_kept_troubles_is_read_itself(monkeypatch, script, status):
+@pytest.mark.parametrize(
+    ("script", "base", "status"), [("FPPF", 0, 0), ("GPPF", 0, 1), ("GssF", 2, 1)]
+)
+def test_past_the_kept_troubles_only_the_base_itself_gives_a_cause(
+    monkeypatch, script, base, status
+):
     monkeypatch.setattr(record, "KEPT_RUNS", 1)
     for number, letter in enumerate(script):
         store("history", night("files", letter), number)
-    command("gate", "night-3", "--base", "night-0", status=status)
+    command("gate", "night-3", "--base", f"night-{base}", status=status)
 
 
 def test_the_gate_as_json(known_file):

@@ -45,7 +45,11 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
     if past.base_id and past.base_id in earlier.run_ids:
         up_to_base = up_to(earlier, past.base_id)
         present, absent = (_looking_back(tests, up_to_base) for tests in (present, absent))
-        alone = replace(alone, troubles=_troubles_up_to(alone, up_to_base))
+        alone = replace(
+            alone,
+            troubles=_troubles_up_to(alone, up_to_base),
+            environments=up_to_base.environments | alone.environments,
+        )
     comparison = compare_paired(alone, head, (present, absent), settings)
 
     findings = without_repeats(comparison.findings, base)

@@ -111,7 +111,7 @@ def extend(timeline: Timeline, run: Run, present: pl.DataFrame, absent: pl.DataF
 
 
 def up_to(timeline: Timeline, run_id: str) -> Timeline:
-    """The timeline as its `letters` and `troubles` were after one of its runs."""
+    """The timeline as it was after one of its runs. Only `letters` and `troubles` reach back."""
     if run_id == timeline.run_ids[-1]:
         return timeline
     length = timeline.run_ids.index(run_id) + 1
@@ -120,6 +120,7 @@ def up_to(timeline: Timeline, run_id: str) -> Timeline:
         run_ids=timeline.run_ids[:length],
         tests=timeline.tests.select("key", LETTERS.str.head(length), ran_seconds=None),
         troubles=timeline.troubles.filter(pl.col("run") < length),
+        environments={},
     )
 
 
