@@ -174,6 +174,14 @@ def test_bazels_own_report_counts_only_for_a_failure_that_the_log_lacks(tmp_path
             [],
         ),
         ("1/1 Test #1: a ...   Passed    0.1 sec\n100% tests passed out of 1", "a:passed", []),
+        (
+            (
+                "Test project /src\n  Start 1: a\n1: [==========] Running 2 tests from Ops\n"
+                "1: [  FAILED  ] Ops.Add (1 ms)\n"
+            ),
+            "Add:failed",
+            ["cut-log"],
+        ),
         ("Test project /src\nNo tests were found!!!", "", ["no-results"]),
         ("Test project /src\n    Start 1: a\nKilled\n", "a:error", ["process-died"]),
         (
@@ -205,6 +213,20 @@ def test_excerpts_and_other_versions(text, results, problems):
 
     assert " ".join(f"{case.name}:{case.status}" for case in report.cases) == results
     assert codes(report) == problems
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Test project /src\n  Test #1: add\n\nTotal Tests: 1",
+        "Start 1: download the weights",
+        "INFO: Found 3 targets...\nINFO: Build completed successfully",
+        "Backend 1/1: CUDA0\n  ADD(type=f32):   8190 runs -  3.01 us/run - 48 kB/run",
+        "[  OK  ] Started Network Service.\n[FAILED] Failed to mount /data",
+    ],
+)
+def test_output_that_tests_nothing_is_no_log(text):
+    assert read_log(text, "run.log") is None
 
 
 def test_ggml_has_results_for_each_backend():

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from opboard.read import values
 from opboard.read.formats.logs.model import Log, Session
-from opboard.read.formats.logs.programs import tests_of
+from opboard.read.formats.logs.programs import tests_of, unfinished_tests
 from opboard.read.report import Case
 from opboard.records import FAILING, Status
 
@@ -61,9 +61,7 @@ def read(log: Log) -> None:
     session = Session("Bazel", 0, 0, closed=len(closings) >= max(len(planned), 1))
     for line in lines:
         session.cases += _read_target(log, line, outputs.pop(line["label"], []))
-    for label, texts in outputs.items():  # the log ends before their verdicts
-        unknown = _new_case(label, "passed")
-        session.cases += [case for case in tests_of(log, unknown, texts, "") if case is not unknown]
+    session.cases += unfinished_tests(log, [text for texts in outputs.values() for text in texts])
     session.finished = len(lines)
     if not closings:
         session.expected = sum(planned) or None

@@ -4,18 +4,16 @@ import re
 from collections import defaultdict
 
 from opboard.read.formats.logs.model import Log, Session, with_bodies
-from opboard.read.formats.logs.programs import tests_of
+from opboard.read.formats.logs.programs import tests_of, unfinished_tests
 from opboard.read.formats.logs.tracebacks import find_death
 from opboard.read.naming import module_of_classname
 from opboard.read.report import Case
 from opboard.records import FAILING, Status
 
-_SIGN = re.compile(
-    r"\n *+(?:\d++(?:/\d++ Test |% tests passed)|Start ++\d|Test project |The following test)"
-)
+_SIGN = re.compile(r"\n *+(?:\d++(?:/\d++ Test |% tests passed)|Test project |The following test)")
 _PROJECT = re.compile(r"(?=\nTest project )")
 _EVENT = re.compile(
-    r"\n *+(?:Start ++\d++: (?P<started>.++)"
+    r"\n *+(?:Start ++(?P<start>\d++): (?P<started>.++)"
     # A repeat lacks the count at the start.
     r"|(?:\d++/(?P<planned>\d{1,9}) )?Test ++#(?P<number>\d++): (?P<name>.{1,2000}?) \.{3,}+"
     r"(?: ++Passed|(?P<signal>[^*\n]{0,80}+)\*\*\*(?P<word>[A-Z](?:\S| (?! ))*+).*?)"
@@ -46,55 +44,62 @@ def read(log: Log) -> None:
 
 def _read_project(log: Log, text: str) -> str:
     """Read one run of ctest. Returns the text without the output of its programs."""
+    if not _SIGN.search(text) or "\nTotal Tests: " in text:  # `ctest -N` only lists them
+        return text
     session = Session("ctest", 0, 0)
     text, outputs = _without_labelled_lines(text)
-    programs: dict[str, Case] = {}
-    started: dict[str, None] = {}
+    programs: dict[str, Case] = {}  # by number
+    started: dict[str, str] = {}  # the names of those with no verdict yet, by number
     first = _EVENT.search(text)
     rest = [text[: first.start()] if first else text]
     counted, failed = 0, 0
     for event, body in with_bodies(_EVENT, text):
-        if event["name"]:
-            started.pop(event["name"], None)
-            programs[event["number"]] = program = _result(event, programs.get(event["number"]))
+        if number := event["number"]:
+            started.pop(number, None)
+            programs[number] = _result(event, programs.get(number))
             session.expected = int(event["planned"] or 0) or session.expected
-            if program.status in FAILING:  # its output follows, with --output-on-failure
-                outputs.setdefault(event["number"], [body])
+            if programs[number].status in FAILING:  # its output follows, with --output-on-failure
+                outputs.setdefault(number, [body])
                 continue
-        elif event["started"]:
-            started[event["started"]] = None
+        elif event["start"]:
+            started[event["start"]] = event["started"]
         else:
             session.closed = True
             counted, failed = int(event["total"] or 0), int(event["failed"] or 0)
         rest.append(body)
 
-    results = [*programs.values(), *_only_listed(text, programs)]
     for number, program in programs.items():
         death = (program.message or "it failed") if program.status in FAILING else ""
-        session.cases += tests_of(log, program, ["\n".join(outputs.get(number, ()))], death)
-    session.cases += results[len(programs) :]
+        session.cases += tests_of(log, program, ["\n".join(outputs.pop(number, ()))], death)
+    listed = _only_listed(text, programs)
+    session.cases += listed + unfinished_tests(log, list(map("\n".join, outputs.values())))
+    results = [*programs.values(), *listed]
     session.finished = max(len(results), counted)
     if counted > len(results) or failed > sum(case.status in FAILING for case in results):
         session.unnamed = {"tests": counted, "passed": counted - failed, "failed": failed}
     if not session.closed:
-        session.running = [_new_case(name, "Not Run") for name in started]
-        session.listed = not first
+        session.running = [_new_case(name, "Not Run") for name in started.values()]
+        session.listed = bool(listed) and not first
         session.death = find_death(rest[-1])[0] if first else ""
-    if first or results or text.startswith("\nTest project "):
-        session.listed &= bool(results)
+    if first or listed or text.startswith("\nTest project "):
         log.sessions.append(session)
     return "".join(rest)
 
 
 def _without_labelled_lines(text: str) -> tuple[str, dict[str, list[str]]]:
     """The text without what -V prints after a program's number, and those lines by number."""
+    numbers = {event["start"] or event["number"] for event in _EVENT.finditer(text)}
     lines: dict[str, list[str]] = defaultdict(list)
-    if ": Test command:" not in text and not _EVENT.search(text):
-        return text, lines
-    for number, line in _LABELLED.findall(text):
-        if lines[number] or not _PREAMBLE.match(line):
-            lines[number].append(line)
-    return _LABELLED.sub("", text), lines
+
+    def take(line: re.Match[str]) -> str:
+        number, output = line.groups("")
+        if number not in numbers:
+            return line[0]
+        if lines[number] or not _PREAMBLE.match(output):
+            lines[number].append(output)
+        return ""
+
+    return _LABELLED.sub(take, text), lines
 
 
 def _result(line: re.Match[str], earlier: Case | None) -> Case:

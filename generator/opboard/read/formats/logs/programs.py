@@ -10,11 +10,14 @@ def tests_of(log: Log, program: Case, outputs: list[str], death: str) -> list[Ca
 
     `death` says how the program ended, if it failed. Its problems and totals are added to `log`.
     """
-    reports = [found for output in outputs if (found := log.read_output(output, death=death))]
+    output = "\n".join(outputs).strip()
+    reports = [
+        report for text in outputs if output and (report := log.read_output(text, death=death))
+    ]
     cases = [case for report in reports for case in report.cases]
     failures = [case for case in cases if case.status in FAILING]
     if not cases or _is_one_test(program, cases):
-        _explain(program, failures, "\n".join(outputs).strip())
+        _explain(program, failures, output)
         return [program]
     if program.flaky:  # its last try passed, whether or not the log shows that one
         for case in failures:
@@ -25,9 +28,15 @@ def tests_of(log: Log, program: Case, outputs: list[str], death: str) -> list[Ca
         log.report.totals += report.totals
         log.report.environment |= report.environment
     if program.status in FAILING and not failures:  # as when a sanitizer objects at the exit
-        _explain(program, [], "\n".join(outputs).strip())
+        _explain(program, [], output)
         return [*cases, program]
     return cases
+
+
+def unfinished_tests(log: Log, outputs: list[str]) -> list[Case]:
+    """The results in the output of a program whose own verdict the log lacks."""
+    reports = filter(None, map(log.read_output, outputs))
+    return [case for report in reports for case in report.cases]
 
 
 def _is_one_test(program: Case, cases: list[Case]) -> bool:
