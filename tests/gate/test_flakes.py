@@ -180,6 +180,18 @@ def test_past_the_kept_troubles_only_the_base_itself_gives_a_cause(
     command("gate", "night-3", "--base", f"night-{base}", status=status)
 
 
+def test_the_json_names_failed_jobs_and_problems():
+    folder = night("head", "P").parent
+    (folder / "cut.xml").write_text("<testsuite><testcase")
+    (folder / "opboard-run.json").write_text(
+        '{"run": {}, "jobs": [{"name": "build", "status": "failed"}]}'
+    )
+    document = json.loads(command("gate", folder, "--format=json", status=1).stdout)
+    assert document["objections"] == ["incomplete", "failures"]
+    assert "cut.xml" in document["problems"][0]["message"]
+    assert [(job["name"], job["account"]) for job in document["jobs"]] == [("build", "new")]
+
+
 def test_the_gate_as_json(known_file):
     known_file.write_text("- {name: test_known, reason: later}")
     scripts = {"new": "PF", "base": "FF", "flaky": "rF", "known": "PF", "ok": "PP"}

@@ -30,8 +30,13 @@ TEST_KEYS = (
 )
 
 
-def test_objects(tests: pl.DataFrame) -> list[dict[str, Any]]:
-    return test_table(tests).to_dicts()
+def test_objects(tests: pl.DataFrame, *more: str) -> list[dict[str, Any]]:
+    """The published columns of each test, with `more` of them and whether it is `fallout`."""
+    return test_table(tests).hstack(tests.select(*more, fallout="victim")).to_dicts()
+
+
+def indented(document: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
 
 
 def test_table(tests: pl.DataFrame) -> pl.DataFrame:

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
-
 from opboard.analyse.model import CHANGES, Change, Comparison, Run
-from opboard.render.exports.json import cause_object, finding_objects, test_objects
+from opboard.render.exports.json import cause_object, finding_objects, indented, test_objects
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -46,9 +44,12 @@ def diff_json(base: Run, comparison: Comparison) -> str:
         "environment": comparison.environment,
         "rate_move": comparison.rate_move,
         "causes": list(map(cause_object, (base.causes | head.causes).values())),
-        **{str(change): _changed(comparison, change) for change in CHANGES},
+        **{
+            str(change): test_objects(comparison.tests(change), "old_status", "old_cause")
+            for change in CHANGES
+        },
     }
-    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+    return indented(document)
 
 
 def diff_table(base: Run, comparison: Comparison, settings: Settings) -> str:
@@ -82,12 +83,6 @@ def _run_object(run: Run) -> dict[str, Any]:
         "problems": worded(run.problems),
         "counts": run.counts,
     }
-
-
-def _changed(comparison: Comparison, change: Change) -> list[dict[str, Any]]:
-    tests = comparison.tests(change)
-    extras = tests.select("old_status", "old_cause", fallout="victim").iter_rows(named=True)
-    return [test | extra for test, extra in zip(test_objects(tests), extras, strict=True)]
 
 
 def _change_lines(comparison: Comparison, change: Change, settings: Settings) -> Iterator[str]:

@@ -8,7 +8,7 @@ import msgspec
 from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.gate.decision import Decision
 from opboard.problems import WHOLE_SESSION
-from opboard.render.exports.json import test_objects
+from opboard.render.exports.json import indented, test_objects
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import (
     MOST_EACH,
@@ -26,23 +26,20 @@ from opboard.settings import Settings
 
 def gate_json(decision: Decision) -> str:
     failures = decision.failures
-    extras = failures.select("account", "note", fallout="victim").iter_rows(named=True)
     jobs = {"new": decision.new_jobs, "base": decision.base_jobs}
     document = {
         "passes": decision.passes(),
         "objections": decision.objections(),
         "problems": worded(decision.problems),
         "accounts": count_accounts(failures),
-        "failures": [
-            test | extra for test, extra in zip(test_objects(failures), extras, strict=True)
-        ],
+        "failures": test_objects(failures, "account", "note"),
         "jobs": [
             msgspec.structs.asdict(job) | {"account": account}
             for account, members in jobs.items()
             for job in members
         ],
     }
-    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
+    return indented(document)
 
 
 def gate_text(decision: Decision, settings: Settings) -> str:
