@@ -32,7 +32,7 @@ def files(site: Site) -> Iterator[tuple[str, str]]:
     for run in reversed(site.board.runs[-EXPLAINED_RUNS:]):
         for category, title, text in _news(run):
             entry = SubElement(feed, "entry")
-            _describe(entry, title, _urn(base or settings.title, run.info.id, title), run)
+            _describe(entry, title, _urn(base or settings.title, run.info.id, title, text), run)
             SubElement(entry, "link", href=base + urls.run(run.info.id))
             SubElement(entry, "category", term=category)
             SubElement(entry, "summary").text = text
