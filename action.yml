@@ -102,19 +102,19 @@ runs:
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         opboard="$RUNNER_TEMP/opboard/venv/bin/opboard"
-        site=(--history "$HISTORY" ${CONFIG:+--config "$CONFIG"})
+        common=(--history "$HISTORY" ${CONFIG:+--config "$CONFIG"})
         runs=(--run "$RUN_ID" --bucket "$BUCKET" --data-branch "$DATA_BRANCH")
         if [ -n "$DATA_BRANCH" ]; then
           "$opboard" history pull --history "$HISTORY" --cache-artifact opboard-cache
         fi
         case "$COMMAND" in
           publish)
-            "$opboard" sync github --workflow "$WORKFLOW" "${runs[@]}" "${site[@]}"
-            "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
+            "$opboard" sync github --workflow "$WORKFLOW" "${runs[@]}" "${common[@]}"
+            "$opboard" build --allow-empty --out "$SITE" "${common[@]}" ;;
           build)
             [ -z "$DATA_BRANCH" ] || "$opboard" history pull --history "$HISTORY" --data-branch "$DATA_BRANCH"
-            "$opboard" build --allow-empty --out "$SITE" "${site[@]}" ;;
-          *) "$opboard" "$COMMAND" "${runs[@]}" "${site[@]}" ;;
+            "$opboard" build --allow-empty --out "$SITE" "${common[@]}" ;;
+          *) "$opboard" "$COMMAND" "${runs[@]}" "${common[@]}" ;;
         esac
 
     # Not actions/cache, which other workflows can write to. A bucket keeps the cache itself.

@@ -99,6 +99,14 @@ def test_the_folder_is_replaced_and_the_branch_does_not_grow(remote):
     assert git(remote, "rev-parse", "gh-pages") == tip
 
 
+def test_a_shallow_clone_of_the_branch_keeps_the_docs_commits(remote):
+    push_files(remote, "gh-pages", DOCS)
+    command("deploy", "branch", built(1))
+    git(".", "fetch", "--depth=1", "origin", "gh-pages")
+    command("deploy", "branch", built(2))
+    assert git(remote, "rev-list", "--count", "gh-pages") == "2"
+
+
 def test_docs_that_are_pushed_meanwhile_stay(remote):
     class Overtaken(Branch):
         def update(self, tip, successor_of):

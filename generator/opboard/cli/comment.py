@@ -72,10 +72,8 @@ def comment(
     from opboard.publish.pull_request import Reporter
     from opboard.settings import load_config
 
-    if (
-        click.get_current_context().get_parameter_source("repository")
-        == ParameterSource.COMMANDLINE
-    ):
+    source = click.get_current_context().get_parameter_source("project")
+    if repository and source != ParameterSource.COMMANDLINE:
         project = None  # a GitLab job may test a repository on GitHub
     if not repository and not project:
         raise click.UsageError("Name GitHub's repository with --repo, or GitLab's with --project.")

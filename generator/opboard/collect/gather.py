@@ -48,7 +48,7 @@ class Gathering:
     uploads: list[Upload]
     examples: list[tuple[CiJob, Artifact]]  # from every attempt, to name logs after
     test_families: set[str]
-    chores: set[CiJob]  # whatever becomes of them, no test is lost
+    chores: set[CiJob]  # jobs whose failure loses no tests, such as lint and benchmarks
     logs: dict[CiJob, Path | None] = field(default_factory=dict)
 
     @property
@@ -56,7 +56,7 @@ class Gathering:
         return any(upload.has_results for upload in self.uploads)
 
     def without_report(self) -> list[CiJob]:
-        """The jobs that should have left one: a build that succeeded is not among them."""
+        """The jobs that should have left a report and did not."""
         reported = {upload.job for upload in self.uploads if upload.is_report and upload.job}
         families = self._families_with(reported)
         return [
@@ -126,7 +126,7 @@ class Gathering:
         )
 
     def _read_logs(self, downloads: Downloads) -> None:
-        """Read logs until none is in doubt: giving an upload to one job can rob another of it."""
+        """Read the logs of the jobs in doubt. Each may reassign an upload, and so add a job."""
         by_id = {upload.artifact.id: upload for upload in self.uploads}
         while wanted := [job for job in self._in_doubt() if job not in self.logs]:
             for job, log in downloads.logs(wanted).items():

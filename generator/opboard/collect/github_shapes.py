@@ -67,7 +67,8 @@ class Run(Struct):
     @property
     def commit(self) -> str:
         """The tested commit. Under `pull_request_target`, `head_sha` can be the base's."""
-        return self.head_commit.id if self.head_commit else self.head_sha
+        head = self.head_commit if self.event == "pull_request_target" else None
+        return head.id if head else self.head_sha
 
     @property
     def workflow_file(self) -> str:

@@ -88,7 +88,7 @@ class Service(Protocol):
     def run(self, run_id: str) -> CiRun: ...
 
     def finished_runs(self) -> Iterator[CiRun]:
-        """The runs that the site follows, newest first."""
+        """The runs that the site follows, the most urgent to store first."""
 
     def jobs(self, run: CiRun) -> list[CiJob]:
         """Every attempt of every job."""

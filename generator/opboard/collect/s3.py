@@ -51,7 +51,7 @@ class Bucket:
         return []
 
     def artifacts(self, run: CiRun) -> list[Artifact]:
-        """The uploads. Those of two builds with one name are all attempt 1, so none overrules."""
+        """The run's files. Two builds can share a name; neither then counts as a later attempt."""
         uploads = self.uploads(run.info.id)
         jobs = [naming.artifact_origin(upload, 1).job for upload in uploads]
         counts = Counter(zip(jobs, (upload.attempt for upload in uploads), strict=True))

@@ -1,1 +1,1 @@
-"""Keep history up to date from CI, and tell pull requests about their results."""
+"""Keep the history up to date from CI, deploy the site, and comment on pull requests."""
