@@ -20,9 +20,10 @@ some_run = st.runner().flatmap(lambda nights: st.sampled_from(nights.stored()))
 
 
 def reports(shards, error=""):
+    """No two shards share a test, or one backend could pass for the other under a new name."""
     results = [error or "pass", "pass", "pass"]
     return {
-        shard: [case(f"test_{shard[-1]}_{n}", result) for n, result in enumerate(results)]
+        shard: [case(f"test_{SHARDS.index(shard)}_{n}", result) for n, result in enumerate(results)]
         for shard in shards
     }
 
