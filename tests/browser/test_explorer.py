@@ -41,6 +41,15 @@ def test_filters_give_the_counts_of_the_run(visit):
         assert tally(go(page, **filters)) == expected, filters
 
 
+def test_errors_are_filtered_and_ordered_by_size(visit):
+    page = visit(urls.explorer(size="non-finite"))
+    assert tally(page) == "21 tests"
+    tags = ready(go(page, dtype="float16", order="error")).locator(".size").all_text_contents()
+    sizes = [tag.partition(",")[0] for tag in tags]
+    assert sizes == sorted(sizes, key=["NaN or infinity", "wrong", "imprecise", "near miss"].index)
+    assert len(set(sizes)) == 4
+
+
 def test_an_id_is_found_however_it_was_printed(visit):
     page = visit(urls.EXPLORER)
     node = f"test_opinfo.py::TestOpInfoCUDA::{NAME}"
