@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
+import polars as pl
 import pytest
 
+from opboard.analyse.model import IDENTITY
 from opboard.analyse.timeline import record
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.render.site.site import load_site
@@ -178,6 +180,20 @@ def test_past_the_kept_troubles_only_the_base_itself_gives_a_cause(
     for number, letter in enumerate(script):
         store("history", night("files", letter), number)
     command("gate", "night-3", "--base", f"night-{base}", status=status)
+
+
+def test_a_retry_with_a_message_makes_its_cause_common():
+    base, head = (
+        write_report(Path(f"{n}.xml"), [*map(scripted_case, "abc", letters)])
+        for n, letters in enumerate(["rRP", "PFP"])
+    )
+    assert "1 flaky" in command("gate", head, "--base", base).stdout
+
+
+def test_the_flakiest_come_first():
+    scripts = ["PRPPPPP", "PFFPFFP", "PRRRPPP", "PFFFPFP"]
+    tests = pl.DataFrame([dict.fromkeys(IDENTITY, "x") | {"letters": text} for text in scripts])
+    assert rank_flaky(tests)["letters"].to_list() == ["PRRRPPP", "PFFPFFP", "PRPPPPP"]
 
 
 def test_the_json_names_failed_jobs_and_problems():

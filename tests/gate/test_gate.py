@@ -113,6 +113,11 @@ def test_a_suite_that_fails_to_load_passes_only_by_name(known_file):
     command("gate", head, "--allow-missing=a/test_b.py")
 
 
+def test_a_suite_that_may_fail_to_load_may_not_fail_its_tests():
+    head = report("head", "pass", LOAD_ERROR, case("test_y", WRONG, "a.test_b"))
+    assert "1 new failure" in command("gate", head, "--allow-missing=a.test_b", status=1).stdout
+
+
 def test_a_suite_that_only_the_base_has_is_lost_unless_named_or_deselected(known_file):
     base, head = report("base", "pass", case("test_z", "pass", "test_more")), report("head", "pass")
     assert (

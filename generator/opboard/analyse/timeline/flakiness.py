@@ -97,19 +97,13 @@ def _evidence(suspects: pl.DataFrame, ended: pl.DataFrame) -> pl.DataFrame:
     beside_retries = pl.col("is_short") & pl.col("cause").has_nulls().over("key")
     common = ended.filter(comes_and_goes.over(same_test) | beside_retries)["cause"].drop_nulls()
     mismatch = pl.col("mismatch")
-    own = ended.group_by(same_test).agg(
-        worst=worst_of(mismatch), was_short=pl.col("is_short").any()
-    )
+    own = ended.group_by(same_test).agg(worst=worst_of(mismatch))
     suspects = suspects.join(own, on=same_test, how="left").with_columns(
         is_common=pl.col("cause").is_in(common.implode())
     )
     # A retry that left no message is taken to have had this cause only if that is likely.
     size = mismatch.struct.field("size")
-    is_likely = (
-        (size == "near")
-        | pl.col("was_short")
-        | (pl.col("is_common") & size.ne_missing("non-finite"))
-    )
+    is_likely = (size == "near") | (pl.col("is_common") & size.ne_missing("non-finite"))
     had_cause = (pl.col("cause_then") == pl.col("cause")).fill_null(is_likely)
     shown = (
         suspects.remove(is_worse(mismatch, pl.col("worst")))
