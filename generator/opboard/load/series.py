@@ -138,6 +138,8 @@ def _may_continue(old: Series, new: Series) -> bool:
     """Whether `new` began after the last run of `old`, and was started as `old` would have been."""
     if _gap(old, new) < timedelta(0) or new.is_from_0_1_0:
         return False
+    if old.is_of_disabled_tests != new.is_of_disabled_tests:
+        return False
     if not new.name or new.name.endswith(BY_HAND) or (old.is_from_0_1_0 and new.is_scheduled):
         return True
     is_due = new.runs[-1].time - old.runs[-1].time >= DUE_SHARE * old.pause
