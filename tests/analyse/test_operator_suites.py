@@ -28,6 +28,7 @@ tests.test_ops.TestOps | test_{op}
 tests.test_ops.TestOps | test_{op}_axis
 tests.test_unary_ops | test_accuracy_{op}[dtype0-shape1]
 tests.test_unary | test_unary_{op}_large[h=64]
+tests.test_unary | test_acme_{op}_fast
 tests.lax_test.LaxTest | test{Op}AgainstNumpy
 tests.lax_test.OperatorTests | testOp{n}_{op}_3x4_float32_int8
 tests.lax_test.LaxTest | testWeakTypes_{op}
@@ -71,6 +72,11 @@ t.str.pad_both_test | test_str_pad_both_series | pad_both
 t.test_b | test_empty_sum | sum
 t.test_b | test_empty_like | empty_like
 t.test_b | test_squeeze1 | squeeze
+MathOpTest | Max_8 | Max
+t.test_b | test_broadcasted_add | add
+t.test_b.SumReductionTest | testFloat32 | sum
+t.test_c.LaxTest | testMedian0 | Median
+t.test_c.LaxTest | testMedian1 | Median
 t.test_b | test_riemann_zeta_complex | zeta
 t.test_b | test_scatter_reduce[amax] | scatter_reduce
 t.test_b | test_nan_propagation[max] | max

@@ -125,7 +125,7 @@ class Vocabulary:
         """The ops of every list, squashed."""
         bare = (name.rpartition(".")[2] for name in pytorch_ops().values())
         others = (*word_list("onnx_ops"), *word_list("other_ops"))
-        return frozenset(map(squash, (*self.ops, *bare, *others)))
+        return frozenset(map(squash, (*self.own_ops, *pytorch_ops(), *bare, *others)))
 
     @cached_property
     def plain_keys(self) -> frozenset[str]:
@@ -134,14 +134,18 @@ class Vocabulary:
     @cached_property
     def op_keys(self) -> frozenset[str]:
         """`any_keys` less those that, in a hand-written name, are a dtype or a mere word."""
-        words = {"h", "t", "to", "if", "and", "or", "not", "optional", "loop", "complex", "default"}
         # `test_linalg_vecdot` and `test_vecdot` are about one op.
         bare = {key for key in self.any_keys if not key.startswith("linalg")}
-        return frozenset(bare - DTYPE_SPELLINGS - words) | self.own_keys
+        return frozenset(bare - DTYPE_SPELLINGS - word_set("mere_words")) | self.own_keys
 
     @cached_property
     def distinctive_keys(self) -> frozenset[str]:
-        return frozenset(key for key in self.plain_keys & self.op_keys if len(key) > 3)
+        return frozenset(key for key in self.inner_keys if len(key) > 3)
+
+    @cached_property
+    def inner_keys(self) -> frozenset[str]:
+        """The ops that count in the middle of a name: `add`, but not `iv` or `sort`."""
+        return frozenset(key for key in self.plain_keys & self.op_keys if len(key) > 2)
 
     @cached_property
     def case_words(self) -> frozenset[str]:

@@ -1,16 +1,26 @@
 """What the name of one function, class or module says by itself, before its siblings are asked."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
+from enum import IntEnum
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS
-from opboard.analyse.ids.vocabulary import WORD, Vocabulary, is_plumbing, squash, word_set
+from opboard.analyse.ids.vocabulary import (
+    WORD,
+    Vocabulary,
+    is_plumbing,
+    reads_as_op,
+    squash,
+    word_set,
+)
 
 _LONGEST_OP = 6  # in words
+_OPS_PER_AFFIX = 4
 _LONGEST_NAME = 200
 _TEST_AFFIX = re.compile(
     r"^_?[Tt]ests?(?![a-z])_?|(?:Operator|_)?(?:Tests?(?:Case)?|(?<=_)tests?|Operator)$"
@@ -33,6 +43,31 @@ class Span(NamedTuple):
     rest: str  # the name without them
     first: int  # the index of the first word
     end: int
+
+
+class Sureness(IntEnum):
+    """What speaks for an op, the weakest first. Of a name and a parameter, the surer stands."""
+
+    EVERYDAY_PARAMETER = 1  # `[max]`
+    GUESSED = 2  # somewhere in the function's name
+    PARAMETER = 3  # `[cumsum]`
+    LEARNT = 4  # from its siblings, or the name of a module
+    SWEPT = 5  # a parameter that runs over many ops
+    KNOWN = 6  # the function or class is named for a known op
+    KEYED = 7  # `[op=cumsum]`
+    LISTED = 8  # in the settings
+
+
+class Subject(NamedTuple):
+    """The op that a test function is about."""
+
+    op: str
+    rest: str | None  # the function's name without the op, where it has that
+    sureness: Sureness
+
+    @classmethod
+    def of(cls, op: Span, sureness: Sureness) -> "Subject":
+        return cls(op.text, op.rest, sureness)
 
 
 class Words:
@@ -60,8 +95,11 @@ class Words:
             key = starts[count - 1]
             if key in keys:
                 return self.span(first, first + count)
-            is_size = self.words[first + count : first + count + 1] == ["d"]  # `Filter2D`
-            if key[-1].isdigit() and not is_size and key.rstrip("0123456789") in keys:
+            if not key[-1].isdigit():
+                continue
+            last, *after = self.words[first + count - 1 :]
+            is_numbered = not last.isdigit() and after[:1] != ["d"]  # unlike `Filter2D`
+            if is_numbered and key.rstrip("0123456789") in keys:
                 return self.span(first, first + count, without_digits=True)
         return None
 
@@ -93,14 +131,26 @@ class HolderName(NamedTuple):
 
 
 class Names:
-    """Reads each name once. `prefixes` are words that this suite puts before its ops."""
+    """Reads each name once. `affixes` are words that this suite puts before or after its ops."""
 
-    def __init__(self, vocabulary: Vocabulary, prefixes: AbstractSet[str] = frozenset()) -> None:
+    def __init__(self, vocabulary: Vocabulary, affixes: AbstractSet[str] = frozenset()) -> None:
         self._vocabulary = vocabulary
         self._kinds = word_set("kind_words")
-        self._fillers = vocabulary.case_words | self._kinds | DTYPE_SPELLINGS | prefixes
+        self._fillers = vocabulary.case_words | self._kinds | DTYPE_SPELLINGS | affixes
         self.of_function = cache(self._function)
         self.of_class = cache(self._holder)
+
+    def with_affixes(self, functions: Iterable[str], ops: AbstractSet[str]) -> "Names":
+        """A reader that passes over words beside several `ops`, as `ttnn` in `test_ttnn_add`."""
+        beside = defaultdict(set)
+        for words, start, leading in map(self.of_function, set(functions)):
+            op = leading or words.op_at(start + 1, ops)
+            if op and op.key in ops:
+                for word in words.words[start : op.first] + words.words[op.end : op.end + 1]:
+                    beside[word].add(op.key)
+        common = (word for word, found in beside.items() if len(found) >= _OPS_PER_AFFIX)
+        affixes = {word for word in common if not reads_as_op(word)} - self._vocabulary.any_keys
+        return Names(self._vocabulary, affixes) if affixes - self._fillers else self
 
     def of_module(self, module: str) -> HolderName:
         return self.of_class(module.rpartition(".")[2])
@@ -109,7 +159,7 @@ class Names:
         """Whether a name is neither plumbing, nor a kind of op, nor all about the test."""
         words = Words(name).words
         is_case = all(map(self.is_filler, words))
-        return not (is_case or is_plumbing(name) or self._kinds.intersection(words))
+        return not (is_case or " " in name or is_plumbing(name) or self._kinds.intersection(words))
 
     def is_filler(self, word: str) -> bool:
         """Whether a word is about the test rather than its op."""
@@ -151,7 +201,7 @@ class Names:
             return HolderName(words.name, squash(words.name) in keys, bool(marked))
         words, first, op = self._function(re.sub(r"^(?:DataFrame|Series)", "", words.name))
         end = self.end_of_name(words.words, op.end - 1 if op else first)
-        if op and op.end == end and len(words.words[0]) > 1:
+        if op and (op.end == end or words.words[op.end] in self._kinds) and len(words.words[0]) > 1:
             is_plain = self._vocabulary.is_plainly_op(op.key)
             # `TestPadEmpty` is about `pad`; `TestWithPad` only if its module names no op.
             is_known = first == 0 and (is_plain or len(words.words) == end)

@@ -4,7 +4,7 @@ import polars as pl
 
 from opboard.analyse.backends.path_names import ENGINES
 from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS, PLAIN_DTYPE
-from opboard.analyse.ids.general.subjects import Sureness
+from opboard.analyse.ids.general.names import Sureness
 from opboard.analyse.ids.vocabulary import Vocabulary, squashed, word_set
 
 # `add`, `fn=ttnn.add`, `name='add'`, `<ufunc 'add'>`, `<class 'numpy.int16'>` or `polars[lazy]`.

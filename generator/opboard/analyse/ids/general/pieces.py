@@ -4,7 +4,6 @@
 `TestC`, the function `d`, the last dtype `int8` and the parameters `{name='add'},3-x`.
 """
 
-import re
 from typing import NamedTuple
 
 import polars as pl
@@ -37,66 +36,105 @@ class Function(NamedTuple):
 
 
 def take_apart(ids: pl.DataFrame) -> pl.DataFrame:
-    """Add the columns `FUNCTION`, `parameters`, and the dtypes and check in the name."""
-    name, head, bare = pl.col("name"), pl.col("head"), pl.col("bare")
-    classes = ids.select("suite", "classname").unique()
-    classes = classes.with_columns(
-        start=pl.col("classname").str.replace(r"(?s)(?:_param_\d+|[\[({]).*", "")
+    """Each `row` with the columns `FUNCTION`, `function_id`, `parameters` and those of `_heads`."""
+    name = pl.col("name")
+    # A sentence keeps its brackets and slashes, unless it ends in square ones.
+    head = pl.coalesce(
+        _only(name, r"^\w+[({/]").str.replace(r"(?s)[({/].*", ""),
+        _only(name, _TYPE_PARAMETER).str.split(_TYPE_PARAMETER).list.first(),
+        _only(name, r"^\[|^[^\[]* [^\[]*\[.*[^\]]$"),
+        name.str.splitn("[", 2).struct[0],
     )
-    starts = classes.select("suite", "start").unique()
-    owners = pl.DataFrame(
-        [_module_and_class(*start) for start in starts.iter_rows()],
-        dict.fromkeys(FUNCTION[:2], pl.String),
-        orient="row",
+    ids = ids.with_columns(head=head, is_call=name.str.contains(r"^[A-Z][A-Z\d_]*\("))
+    ids = ids.join(_classes(ids), on=("suite", "classname"))
+    heads = ids.select(pl.col("head").unique())
+    is_repeated = 2 * heads.height < ids.height
+    ids = ids.join(_heads(heads), on="head") if is_repeated else _heads(ids)
+    own = _as_list(name.str.strip_prefix(pl.col("head")))
+    parameters = pl.concat_str("case", own, "class_parameters", separator=",", ignore_nulls=True)
+    ids = _without_case_numbers(ids.with_columns(parameters=parameters))
+    return ids.with_columns(function_id=ids.select(FUNCTION).hash_rows())
+
+
+def inner_dtypes(name: pl.Expr) -> pl.Expr:
+    """The dtypes anywhere in a name, as in `TestFP16Add`."""
+    return _joined(_only(name, _INNER_DTYPE).str.extract_all(_INNER_DTYPE))
+
+
+def _classes(ids: pl.DataFrame) -> pl.DataFrame:
+    """Each `suite` and `classname` with its `module`, `own_class` and `class_parameters`."""
+    classname, start, path, last = map(pl.col, ("classname", "start", "path", "last"))
+    is_class = last.str.contains(r"^_*[A-Z]")
+    module = (
+        pl.when(is_class).then(path.str.strip_suffix(last).str.strip_suffix(".")).otherwise(path)
     )
-    classes = classes.join(starts.hstack(owners), on=("suite", "start"))
-    # absltest joins a case's name to a camel-case function: `testOp144_fmax`.
-    has_case = bare.str.contains(r"^test[A-Z][A-Za-z\d]*_.")
-    halves = bare.str.splitn("_", 2).struct
-    # It also numbers the cases. A few numbers may be as many ops, as in `log2` and `log10`.
-    function = pl.col("function")
-    unnumbered = function.str.strip_chars_end("0123456789")
-    is_numbered = function.n_unique().over(*FUNCTION[:2], unnumbered) > _MOST_NUMBERED_OPS
+    is_unknown = module.is_in(["", "__main__"]) & (pl.col("suite") != classname)
     return (
-        ids.lazy()
-        .join(classes.lazy(), on=("suite", "classname"))
-        .with_columns(head=name.str.replace(rf"(?s)(?:\[|{_TYPE_PARAMETER}).*", ""))
-        .with_columns(  # A sentence keeps its round brackets and slashes.
-            head=pl.when(head.str.contains(r"^\w+[({/]"))
-            .then(head.str.replace(r"(?s)[({/].*", ""))
-            .otherwise(head)
-        )
-        .with_columns(whole_check=head.str.replace(r"^(?:DISABLED_)?(?:[Tt]est_|Test)?", ""))
-        .with_columns(bare=pl.col("whole_check").str.replace(_LAST_VALUES, ""))
-        .with_columns(last=pl.col("whole_check").str.strip_prefix(bare))
+        ids.select("suite", "classname")
+        .unique()
+        .with_columns(start=classname.str.replace(r"(?s)(?:_param_\d+|[\[({]).*", ""))
+        # googletest writes `Instance/Class/2`.
+        .with_columns(path=start.str.replace_all(r"^\w+/([A-Z])|\s*/\d+$", "$1"))
+        .with_columns(path=path.str.replace_all("::|/", "."))
+        .with_columns(last=path.str.split(".").list.last())
         .select(
-            "row",
-            *FUNCTION[:2],
-            "whole_check",
-            check=bare,
-            function=pl.when(has_case).then(halves[0]).otherwise(bare).str.strip_prefix("test"),
-            parameters=pl.concat_str(
-                pl.when(has_case).then(halves[1]),
-                _as_list(name.str.strip_prefix(head)),
-                pl.col("classname").str.strip_prefix(pl.col("start")),
-                separator=",",
-                ignore_nulls=True,
-            ),
-            is_call=name.str.contains(r"^[A-Z][A-Z\d_]*\("),
-            last_dtypes=_joined(pl.col("last").str.extract_all(_DTYPE)),
-            dtype_is_word=pl.col("last").str.contains(rf"^[_\d]*(?:{_DTYPE_WORD})[_\d]*$")
-            & ~pl.col("last").str.contains(r"[a-z]\d"),
-            inner_dtypes=_joined((pl.col("own_class") + head).str.extract_all(_INNER_DTYPE)),
+            "suite",
+            "classname",
+            module=pl.when(is_unknown).then("suite").otherwise(module),
+            own_class=pl.when(is_class).then(last).otherwise(pl.lit("")),
+            class_parameters=classname.str.strip_prefix(start).replace("", None),
         )
-        .collect()
-        .with_columns(function=pl.when(is_numbered).then(unnumbered).otherwise(function))
     )
 
 
-def functions_of(ids: pl.DataFrame) -> pl.DataFrame:
-    """A row for each test function, with the fields of `Function`."""
-    ends_in_dtype = pl.col("last_dtypes").is_not_null() & ~pl.col("dtype_is_word")
+def _heads(ids: pl.DataFrame) -> pl.DataFrame:
+    """Add what `head`, a name without its parameters, holds.
+
+    That is a `function`, maybe a `case`, and `last_dtypes`. `check` is the head without `test_`
+    and these dtypes, and `whole_check` keeps them, for where `dtype_is_word` such as `bool`.
+    """
+    whole, check, last = pl.col("whole_check"), pl.col("check"), pl.col("last")
+    prefixed = pl.col("head").str.strip_prefix("DISABLED_")
+    # absltest joins a case's name to a camel-case function: `testOp144_fmax`.
+    halves = _only(check, r"^test[A-Z][A-Za-z\d]*_.").str.splitn("_", 2).struct
     return (
+        ids.with_columns(whole_check=prefixed.str.replace(r"^(?:[Tt]est_|Test)", ""))
+        .with_columns(last=_only(whole, _DTYPE).str.extract(_LAST_VALUES, 0))
+        .with_columns(check=whole.str.strip_suffix(last.fill_null("")))
+        .with_columns(
+            function=halves[0].fill_null(check).str.strip_prefix("test"),
+            case=halves[1],
+            last_dtypes=_joined(last.str.extract_all(_DTYPE)),
+            dtype_is_word=last.str.contains(rf"^_?(?:{_DTYPE_WORD})(?:_\d+)*$").fill_null(
+                value=False
+            ),
+        )
+    )
+
+
+def _without_case_numbers(ids: pl.DataFrame) -> pl.DataFrame:
+    """Absltest numbers a function's cases from 0. But `log2` and `log10` are two ops."""
+    function, bare = pl.col("function"), pl.col("function").str.strip_chars_end("0123456789")
+    is_first = function.str.contains(r"[A-Za-z]{2}0$")  # `i0` is an op too
+    numbered = (
+        ids.filter(function != bare)
+        .group_by(*FUNCTION[:2], bare.alias("bare"))
+        .agg("row", is_numbered=is_first.any() | (function.n_unique() > _MOST_NUMBERED_OPS))
+        .filter("is_numbered")
+    )
+    is_numbered = pl.col("row").is_in(numbered["row"].explode().implode())
+    return ids.with_columns(function=pl.when(is_numbered).then(bare).otherwise(function))
+
+
+def _only(text: pl.Expr, pattern: str) -> pl.Expr:
+    """The texts that hold a pattern, and null for the rest, which later steps then pass over."""
+    return pl.when(text.str.contains(pattern)).then(text)
+
+
+def functions_of(ids: pl.DataFrame) -> list[Function]:
+    """The test functions of ids whose parameters were read, in a fixed order."""
+    ends_in_dtype = pl.col("last_dtypes").is_not_null() & ~pl.col("dtype_is_word")
+    functions = (
         ids.group_by("function_id")
         .agg(
             pl.first(*FUNCTION),
@@ -108,33 +146,18 @@ def functions_of(ids: pl.DataFrame) -> pl.DataFrame:
         )
         .sort(FUNCTION)
     )
-
-
-def _module_and_class(suite: str, classname: str) -> tuple[str, str]:
-    # googletest writes `Instance/Class/2`.
-    path = re.sub(r"^\w+/(?=[A-Z])|\s*/\d+$", "", classname).replace("::", ".").replace("/", ".")
-    module, _, last = path.rpartition(".")
-    if not last.lstrip("_")[:1].isupper():
-        module, last = path, ""
-    if module in {"", "__main__"} and suite != classname:
-        module = suite
-    return module, last
+    return list(map(Function._make, functions.iter_rows()))
 
 
 def _as_list(text: pl.Expr) -> pl.Expr:
     """Parameters as pytest would write them, without the outer brackets."""
     # A type is a dtype however it is spelled, so each gets the key `type`.
-    types = text.str.strip_prefix(_TYPE_PARAMETER[:-3]).str.replace_all(r"[<>,]|^ = ", ",type=")
-    # OpenVINO writes `/IS=(1.2)_netPRC=f16_trgDev=GPU`.
-    keyed = text.str.slice(1).str.replace_all(r"_([A-Za-z]+=)", ",$1")
-    return (
-        pl.when(text.str.starts_with(_TYPE_PARAMETER))
-        .then(types)
-        .when(text.str.starts_with("/"))
-        .then(keyed)
-        .when(text.str.starts_with("["))
-        .then(text.str.slice(1).str.strip_suffix("]"))
-        .otherwise(text)
+    types = _only(text, f"^{_TYPE_PARAMETER}").str.strip_prefix(_TYPE_PARAMETER[:-3])
+    return pl.coalesce(
+        types.str.replace_all(r"[<>,]|^ = ", ",type="),
+        # OpenVINO writes `/IS=(1.2)_netPRC=f16_trgDev=GPU`.
+        _only(text, "^/").str.replace_all(r"^/|_([A-Za-z]+=)", ",$1"),
+        text.str.strip_prefix("[").str.strip_suffix("]"),
     )
 
 

@@ -11,11 +11,11 @@ from itertools import accumulate
 import polars as pl
 
 from opboard.analyse.ids.general.names import Names
-from opboard.analyse.ids.general.pieces import Function
+from opboard.analyse.ids.general.pieces import Function, functions_of
 from opboard.analyse.ids.vocabulary import Vocabulary, squash
 
 _FEWEST_OPS = 6
-_SAMPLE = 4_000  # functions, which keeps a large ordinary run quick
+_SAMPLE = 2_000  # functions, which keeps a large ordinary run quick
 
 
 @dataclass
@@ -40,7 +40,8 @@ class _Tally:
         self.distinctive_ops |= distinctive
 
     def is_operator_run(self) -> bool:
-        has_everyday_ops = len(self.ops) >= _FEWEST_OPS and len(self.distinctive_ops) > 1
+        is_varied = len(self.ops) >= max(_FEWEST_OPS, self.functions / 20)
+        has_everyday_ops = is_varied and len(self.distinctive_ops) > 1
         # A suite that runs on several backends tests their operations, in everyday words.
         share = 0.2 if 2 * self.with_backend >= self.functions else 0.4
         return (
@@ -54,23 +55,24 @@ class _Tally:
         return is_varied and self.with_distinctive_op >= share * self.functions
 
 
-def in_operator_suites(functions: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    """Every function if the run tests operators, else those of the folders and modules that do."""
-    names = Names(vocabulary)
+def operator_modules(ids: pl.DataFrame, vocabulary: Vocabulary) -> list[str]:
+    """Every module if the run tests operators, else those that do, or whose folder does."""
+    step = ids["function_id"].n_unique() // _SAMPLE + 1
+    sample = functions_of(ids.filter(pl.col("function_id") % step == 0))
+    names = Names(vocabulary).with_affixes((f.name for f in sample), vocabulary.distinctive_keys)
     run = _Tally()
     parts: dict[str, _Tally] = defaultdict(_Tally)
-    for row in functions.gather_every(functions.height // _SAMPLE + 1).iter_rows():
-        function = Function(*row)
+    for function in sample:
         ops, marked = _known_ops(function, names), _marked_ops(function, names)
         distinctive = marked | (ops & vocabulary.distinctive_keys)
         run.add(function, ops | marked, distinctive)
         for part in accumulate(f"{name}." for name in function.module.split(".")):
             parts[part].add(function, ops, distinctive)
+    modules = ids["module"].unique().to_list()
     if run.is_operator_run():
-        return functions
+        return modules
     chosen = tuple(part for part, tally in parts.items() if tally.has_distinctive_ops(share=0.5))
-    modules = [name for name in functions["module"].unique() if f"{name}.".startswith(chosen)]
-    return functions.filter(pl.col("module").is_in(modules))
+    return [name for name in modules if f"{name}.".startswith(chosen)]
 
 
 def _known_ops(function: Function, names: Names) -> set[str]:
