@@ -57,6 +57,23 @@ def test_causes(folder, causes):
 
 
 @pytest.mark.parametrize(
+    ("folder", "ops"),
+    [
+        ("xpu-case-list", "cummax kthvalue lu_unpack"),
+        ("ggml-backend-ops", "add norm soft_max sqr"),
+        ("ctest-gtest-console", "exp gather pow reshape sqrt"),
+        ("nix-log-tail", "cumsum sort tanh"),
+        ("bazel-absltest-shards/testlogs", "matmul sort sum transpose"),
+        ("spaces-in-names", "hypot"),
+    ],
+)
+def test_ops(folder, ops):
+    found = {test["op"].lower() for test in shown(MISREAD / folder).tests if test["op"]}
+
+    assert found == set(ops.split())
+
+
+@pytest.mark.parametrize(
     ("folder", "status"), [("ctest-not-run", 1), ("header-counts-assertions/passing", 0)]
 )
 def test_the_gate_ends_as_the_runner_did(folder, status, tmp_path, monkeypatch):

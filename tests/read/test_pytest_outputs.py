@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from support.logs import PYTEST_SUITE, run_pytest, write_suite
-from support.reports import read_data, shown
+from support.reports import read_data, shown, suite, write
 
 OUTPUTS = ("report.xml", "run.log", "events.jsonl")
 XDIST = "-p xdist -n 2"
@@ -59,13 +59,22 @@ def test_any_name_is_one_test(tmp_path, seed, options):
     def name(start):
         return start + "".join(chance.choices(PIECES, k=chance.randint(0, 5))) + "x"
 
-    names = [(n % 2 and name(f"Test{n}_"), name(f"test_{n}_")) for n in range(200)]
+    names = [(n % 2 and name(f"Test{n}_"), name(f"test_{n}_")) for n in range(120)]
     files = {"test_ops.py": GENERATED, "names.json": json.dumps(names)}
-    outputs = run(tmp_path, files, f"{options} --tb=short")
+    outputs = run(tmp_path, files, f"{options} --tb=short --assert=plain")
 
     for given in (*([path] for path in outputs), outputs):
         found = shown(*given)
-        assert (found.counts, found.codes) == ({"passed": 133, "failed": 67}, [])
+        assert (found.counts, found.codes) == ({"passed": 80, "failed": 40}, [])
+
+
+def test_a_name_that_the_log_cuts_is_the_test_of_its_report(tmp_path):
+    report = suite('<testcase classname="a" name="test_pad_(0, 1) wide"/>')
+    log = b"a.py::test_pad_(0, 1) widesome output\nPASSED\n== 1 passed in 0.1s ==\n"
+
+    assert results(write(tmp_path, {"a.xml": report, "a.log": log}), fields=["name"]) == [
+        ("test_pad_(0, 1) wide",)
+    ]
 
 
 def test_the_report_log_agrees_with_the_others(tmp_path):

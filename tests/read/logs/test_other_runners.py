@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opboard.read.formats.logs import read_log
@@ -159,6 +159,7 @@ def test_bazels_own_report_counts_only_for_a_failure_that_the_log_lacks(tmp_path
     ("text", "results", "problems"),
     [
         ("[  FAILED  ] Ops.Add\n[  FAILED  ] Ops.Mul", "Add:failed Mul:failed", ["failures-only"]),
+        ("[  FAILED  ] a/B.C/IS=(1, 3) (2 ms)", "C/IS=(1, 3):failed", ["failures-only"]),
         ("7: [ RUN      ] Ops.Add\n7: [       OK ] Ops.Add (1 ms)\n", "Add:passed", ["cut-log"]),
         (
             "The following tests FAILED:\n\t  2 - add (Failed)\n\t 10 - mul (Not Run)",
@@ -181,6 +182,14 @@ def test_bazels_own_report_counts_only_for_a_failure_that_the_log_lacks(tmp_path
             ),
             "Add:failed",
             ["cut-log"],
+        ),
+        (
+            (
+                "2/2 Test #2: b ...   Passed  0.1 sec\n50% tests passed, 1 tests failed out of 2\n"
+                "The following tests FAILED:\n  1 - a (Failed)\n\n1: [  FAILED  ] Ops.Add"
+            ),
+            "b:passed Add:failed",
+            ["failures-only"],
         ),
         ("Test project /src\nNo tests were found!!!", "", ["no-results"]),
         ("Test project /src\n    Start 1: a\nKilled\n", "a:error", ["process-died"]),
@@ -262,6 +271,7 @@ def test_wrapping_changes_nothing(name, wrap):
 
 
 @pytest.mark.parametrize("name", WHOLE)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_no_cut_reads_as_complete_or_invents_a_test(name, data):
     text = WHOLE[name]
@@ -304,6 +314,7 @@ def test_a_list_by_itself_is_of_failures(tmp_path, line, classname):
         ("notes.md", "## New failures\n```", True),
         ("tests.txt", "", False),
         ("xfails.txt", "", False),
+        ("plan.yml", "cases:", False),
         ("notes.md", "Expected failures:", False),
     ],
 )

@@ -175,3 +175,17 @@ def test_a_later_run_does_not_close_an_unfinished_one(ending, kind, status):
 
     assert [(p.kind, p.test) for p in report.problems] == [(kind, "test_div")]
     assert statuses(report).get("test_div") == status
+
+
+def test_a_generated_name_may_hold_spaces(tmp_path):
+    module = """
+        import unittest
+        class TestOps(unittest.TestCase): pass
+        setattr(TestOps, "test_add_(1, 2) x", lambda self: None)
+        setattr(TestOps, "test_mul by 0.5", lambda self: self.fail("off"))
+    """
+    write_suite(tmp_path, {"test_ops.py": module})
+    report = read(run_python(tmp_path, "-m", "unittest", "-v"))
+
+    assert statuses(report) == {"test_add_(1, 2) x": "passed", "test_mul by 0.5": "failed"}
+    assert ({case.classname for case in report.cases}, kinds(report)) == ({"test_ops.TestOps"}, [])

@@ -42,20 +42,16 @@ def match_logs_to_reports(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_same_name(logged: pl.DataFrame, reported: pl.DataFrame) -> pl.DataFrame:
-    """Each logged test beside the reported ones of its class and name, or of a part of the name."""
+    """Each logged test beside the reported ones of its class and name, or of a longer name."""
     on, first_word = ["own_class", "name"], pl.col("name").str.extract(r"^(\S*)")
     same = logged.join(reported, on=on, suffix="_new", coalesce=False)
-    rest = logged.join(reported, on=on, how="anti")
-    # Only a name with a space can have been cut, and only one without can be the cut one.
-    has_space = pl.col("name").str.contains(" ", literal=True)
-    cut = rest.remove(has_space).join(
-        reported.filter(has_space),
-        left_on=on,
-        right_on=["own_class", first_word],
-        suffix="_new",
-        coalesce=False,
+    cut = (
+        logged.join(reported, on=on, how="anti")
+        .with_columns(word=first_word)
+        .join(reported.with_columns(word=first_word), on=["own_class", "word"], suffix="_new")
+        .filter(pl.col("name_new").str.starts_with(pl.col("name") + " "))
     )
-    return pl.concat([same, cut])
+    return pl.concat([same, cut], how="diagonal")
 
 
 def _is_tail(part: str, whole: str) -> pl.Expr:

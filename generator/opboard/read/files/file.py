@@ -18,6 +18,7 @@ _CLUTTER = re.compile(
 _PACKED = "zip|tar|tgz|txz|tbz2?|gz|xz|bz2"
 _PACKED_SUFFIX = re.compile(rf"(?:\.(?:{_PACKED}))+$", re.IGNORECASE)
 _REPORT_NAME = re.compile(rf"\.(?:xml|jsonl?|{_PACKED})$", re.IGNORECASE)
+_SOURCE_CODE = re.compile(r"\.(?:c|cc|cpp|cu|go|h|java|js|py|rs|sh|ts|xslt?|ya?ml)$")
 _NOT_TEXT = re.compile(r"[\x00-\x06\x0e-\x1a\ufffd]")
 _PROLOGUE = r"(?:[\s\ufeff]+|<\?.*?\?>|<!--.*?-->)*+"
 FIRST_TAG = re.compile(
@@ -79,6 +80,10 @@ class File:
 def is_clutter(path: str) -> bool:
     """Whether a tool or an operating system left the file, so that it is never a report."""
     return bool(_CLUTTER.search(path))
+
+
+def is_source_code(path: str) -> bool:
+    return bool(_SOURCE_CODE.search(path))
 
 
 def promises_report(path: str) -> bool:

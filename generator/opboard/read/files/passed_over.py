@@ -9,6 +9,7 @@ from posixpath import basename, dirname, splitext
 
 import polars as pl
 
+from opboard.read.files.file import is_source_code
 from opboard.records import FAILING, Problem, Source
 
 _NAME = r'"(?:nodeid|name|title|fullName|test)"\s*:\s*"(?:[^"\\]|\\.)*"'
@@ -26,7 +27,7 @@ _NAMED_FAILURES = (
     r"(?m)^(?:test \S+ \.\.\. FAILED|not ok \d+[^#\n]*$)",  # Cargo and TAP
     r"(?m)^(?:\S+ > .+ FAILED\r?$|FAIL: \S+ :: .*)",  # Gradle and lit
     # pytest's and unittest's lines, in a wrapping that their readers do not take off.
-    r"\b(?:FAILED|Failed)(?:\s|<[^<>]*>)+\S+\.py::\S+|\.py::\S+(?:\s|<[^<>]*>)+FAILED",
+    r"\b(?:FAILED|Failed)(?:\s|<[^<>]*>)+\S+\.py::.*|\.py::\S+(?:[ \t]|<[^<>]*>)+FAILED",
     r"FAIL:\s+test\w+\s+\(",
     # A row of a spreadsheet or of a Markdown table.
     rf"(?m)^.*{_TEST}.*{_CELL}.*|^.*{_CELL}.*{_TEST}.*",
@@ -45,12 +46,11 @@ _SIGNS = (
 )
 _HINTS = ("fail", "<error", '"error"', '"broken"', "not ok", 'success="false"')  # one is in each
 _WORD = re.compile(r"[^\W\d]\w*")
-_SOURCE_CODE = re.compile(r"\.(?:c|cc|cpp|cu|go|h|java|js|py|rs|sh|ts|xslt?|ya?ml)$")
 
 
 def failures_in(path: str, text: str) -> list[str]:
     """What the text says of each failed test; or all of it, if it only shows that one failed."""
-    lowered = "" if _SOURCE_CODE.search(path) else text.lower()
+    lowered = "" if is_source_code(path) else text.lower()
     if not any(word in lowered for word in _HINTS):  # spares the patterns, as most files do
         return []
     whole = pl.Series([text]).str

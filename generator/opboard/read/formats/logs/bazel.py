@@ -89,7 +89,7 @@ def _read_target(log: Log, line: re.Match[str], outputs: list[str]) -> list[Case
 
 
 def _new_case(label: str, status: Status) -> Case:
-    """Named as in the report that Bazel writes for a program that wrote none: `ops/add_test`."""
+    """A case named as in the report that Bazel makes up for a program: `ops/add_test`."""
     path = label.partition("//")[2].replace(":", "/").lstrip("/")
     return Case(path, "", path, status)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from opboard.read.formats.logs.model import Log, Session, with_bodies
 from opboard.read.formats.logs.programs import tests_of, unfinished_tests
@@ -27,7 +28,7 @@ _PREAMBLE = re.compile(
     r"Test command:|Working Directory:|Test timeout computed|Environment variable"
 )
 _FAILED_LIST = re.compile(r"\n *+The following tests FAILED:((?:\s++\d++ - .*)++)")
-_LISTED = re.compile(r"\d++ - (.+) \(([^()\n]++)\)")
+_LISTED = re.compile(r"(\d++) - (.+) \(([^()\n]++)\)")
 # Any other word is a failure. "Not Run" is said of a missing program or a failed fixture.
 _STATUSES: dict[str, Status] = {
     "Passed": "passed",
@@ -47,7 +48,8 @@ def _read_project(log: Log, text: str) -> str:
     if not _SIGN.search(text) or "\nTotal Tests: " in text:  # `ctest -N` only lists them
         return text
     session = Session("ctest", 0, 0)
-    text, outputs = _without_labelled_lines(text)
+    listed = _listed_failures(text)
+    text, outputs = _without_labelled_lines(text, listed)
     programs: dict[str, Case] = {}  # by number
     started: dict[str, str] = {}  # the names of those with no verdict yet, by number
     first = _EVENT.search(text)
@@ -68,14 +70,15 @@ def _read_project(log: Log, text: str) -> str:
             counted, failed = int(event["total"] or 0), int(event["failed"] or 0)
         rest.append(body)
 
+    # An excerpt may have the closing list, and lack a failure's own line.
+    failing = {number for number, case in programs.items() if case.status in FAILING}
+    programs |= {number: case for number, case in listed.items() if number not in failing}
     for number, program in programs.items():
         death = (program.message or "it failed") if program.status in FAILING else ""
         session.cases += tests_of(log, program, ["\n".join(outputs.pop(number, ()))], death)
-    listed = _only_listed(text, programs)
-    session.cases += listed + unfinished_tests(log, list(map("\n".join, outputs.values())))
-    results = [*programs.values(), *listed]
-    session.finished = max(len(results), counted)
-    if counted > len(results) or failed > sum(case.status in FAILING for case in results):
+    session.cases += unfinished_tests(log, list(map("\n".join, outputs.values())))
+    session.finished = max(len(programs), counted)
+    if counted > len(programs) or failed > len(failing | listed.keys()):
         session.unnamed = {"tests": counted, "passed": counted - failed, "failed": failed}
     if not session.closed:
         session.running = [_new_case(name, "Not Run") for name in started.values()]
@@ -86,9 +89,9 @@ def _read_project(log: Log, text: str) -> str:
     return "".join(rest)
 
 
-def _without_labelled_lines(text: str) -> tuple[str, dict[str, list[str]]]:
+def _without_labelled_lines(text: str, listed: Iterable[str]) -> tuple[str, dict[str, list[str]]]:
     """The text without what -V prints after a program's number, and those lines by number."""
-    numbers = {event["start"] or event["number"] for event in _EVENT.finditer(text)}
+    numbers = {*listed, *(event["start"] or event["number"] for event in _EVENT.finditer(text))}
     lines: dict[str, list[str]] = defaultdict(list)
 
     def take(line: re.Match[str]) -> str:
@@ -103,7 +106,7 @@ def _without_labelled_lines(text: str) -> tuple[str, dict[str, list[str]]]:
 
 
 def _result(line: re.Match[str], earlier: Case | None) -> Case:
-    """The last try stands, as ctest repeats a test only when `--repeat` asks for it."""
+    """The result so far. The last try stands, as only `--repeat` makes ctest run a test again."""
     word = " ".join(filter(None, (line["word"] or "Passed", line["signal"])))
     case = _new_case(line["name"], word)
     case.seconds = float(line["seconds"]) if line["seconds"] else None
@@ -115,14 +118,13 @@ def _result(line: re.Match[str], earlier: Case | None) -> Case:
     return case
 
 
-def _only_listed(text: str, programs: dict[str, Case]) -> list[Case]:
-    """The failures in the closing list whose own lines the log lacks."""
-    seen = {case.name for case in programs.values() if case.status in FAILING}
+def _listed_failures(text: str) -> dict[str, Case]:
+    """The programs in the closing list of failures, by number."""
     listed = _LISTED.findall("".join(_FAILED_LIST.findall(text)))
-    return [_new_case(name, word) for name, word in listed if name not in seen]
+    return {number: _new_case(name, word) for number, name, word in listed}
 
 
 def _new_case(name: str, word: str) -> Case:
-    """Named as in ctest's XML, which repeats the name as the class."""
+    """A case named as in ctest's XML, which repeats the name as the class."""
     message = None if word in {"Passed", "Failed", "Skipped"} else word
     return Case(module_of_classname(name), name, name, _STATUSES.get(word, "failed"), None, message)

@@ -61,9 +61,10 @@ def _read_backend(log: Log, session: Session, heading: re.Match[str] | None) -> 
     session.closed = bool(count or ending)
     failures = sum(case.status == "failed" for case in session.cases)
     if count:
-        # Older versions count an unsupported test as passed.
         passed, total = int(count[1]), int(count[2])
-        if total > len(session.cases) or total - passed > failures:
+        ran = sum(case.status != "skipped" for case in session.cases)
+        # Older versions count an unsupported test as passed.
+        if ran < total != len(session.cases) or total - passed > failures:
             session.unnamed = {"tests": total, "passed": passed, "failed": max(total - passed, 0)}
     elif failure := _NO_START.search(text):
         session.closed = True

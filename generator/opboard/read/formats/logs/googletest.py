@@ -22,17 +22,17 @@ _CLOSING = re.compile(
     r"(?P<lists>(?:\n++\[ ++(?:PASSED|FAILED|SKIPPED) ++\] .*)*+)"
 )
 _COUNT = re.compile(r"\[ ++(PASSED|SKIPPED) ++\] (\d{1,9}) test")
-# A test's own output may stand before a mark on its line.
-_MARK = re.compile(
-    rf"\[(?: ++(?P<word>RUN|{'|'.join(_STATUSES)}) ++\] (?P<suite>[\w/:<>]++)\.(?P<name>[^\s,]++)"
-    r"(?:, where (?P<where>.*?))?(?: \((?P<ms>\d{1,9}) ms\))?$"
+# A test's own output may stand before its verdict. OpenVINO's names hold commas and spaces.
+_LINE = re.compile(
+    rf"\[(?: ++(?P<word>RUN|{'|'.join(_STATUSES)}) ++\] (?P<suite>[\w/:<>]++)\."
+    r"(?P<name>\S.{0,5000}?)(?:, where (?P<where>.*?))?(?: \((?P<ms>\d{1,9}) ms\))?$"
     r"|-{10}\] (?:\d++ tests? from (?P<group>[^\s,]++)(?:, where (?P<types>.*))?|Global))",
     re.MULTILINE,
 )
 _TYPE = re.compile(r"TypeParam = (.*?)(?: and GetParam\(\) = .*)?")
 _REMARK = re.compile(r"\n(.{1,500}?)(?:: (?:Failure|Skipped)\n|(?<=\)): (?:error|Skipped): ?)")
 _FAILURE = re.compile(r": Failure\n|\): error: ")
-# absltest prints the same marks.
+# absltest prints the same tags.
 _PYTHON = re.compile(r"\n(?:Running tests under Python|Ran \d++ tests? in |(?:FAIL|ERROR): test)")
 
 
@@ -54,7 +54,7 @@ def _read_program(log: Log, start: int, end: int) -> None:
             return
         session = Session("googletest", start, stop, closed=bool(closing))
         session.expected = int(opening[1]) if opening else None
-        last = _read_marks(log, session, text)
+        last = _read_lines(log, session, text)
         if closing:
             _read_closing(session, closing)
         elif opening or session.running or any(c.status not in FAILING for c in session.cases):
@@ -67,27 +67,27 @@ def _read_program(log: Log, start: int, end: int) -> None:
         start = closing.end() if closing else end
 
 
-def _read_marks(log: Log, session: Session, text: str) -> int:
+def _read_lines(log: Log, session: Session, text: str) -> int:
     """Read the tests' lines. Returns where the last of them ends."""
     position, group, dtypes = 0, "", {}
-    for mark in _MARK.finditer(text):
-        output, position = text[position : mark.start()], mark.end()
-        word = mark["word"]
-        if word and position == len(text) and not (session.closed or _is_whole(mark, session)):
+    for line in _LINE.finditer(text):
+        output, position = text[position : line.start()], line.end()
+        word = line["word"]
+        if word and position == len(text) and not (session.closed or _is_whole(line, session)):
             break
         if word in {"RUN", "DISABLED", None} and not session.running and _FAILURE.search(output):
             _fail_outside_tests(log, session, group, output)
         if not word:
             # The line that ends a suite has its time after the name.
-            group = mark["group"] if mark["group"] and mark["group"] != group else ""
-            dtypes[group] = _dtype(mark["types"])
+            group = line["group"] if line["group"] and line["group"] != group else ""
+            dtypes[group] = _dtype(line["types"])
             continue
-        case = Case("", mark["suite"], mark["name"], _STATUSES.get(word, "error"))
-        case.dtype = dtypes.get(case.classname) or _dtype(mark["where"])
+        case = Case("", line["suite"], line["name"], _STATUSES.get(word, "error"))
+        case.dtype = dtypes.get(case.classname) or _dtype(line["where"])
         if word == "RUN":
             session.running = [case]
             continue
-        case.seconds = int(mark["ms"]) / 1000 if mark["ms"] else None
+        case.seconds = int(line["ms"]) / 1000 if line["ms"] else None
         if word in {"FAILED", "SKIPPED"}:
             _explain(case, output)
         session.cases.append(case)
@@ -98,10 +98,10 @@ def _read_marks(log: Log, session: Session, text: str) -> int:
     return position
 
 
-def _is_whole(mark: re.Match[str], session: Session) -> bool:
+def _is_whole(line: re.Match[str], session: Session) -> bool:
     """Whether the last line of a log holds a whole name, and was not cut inside it."""
-    is_running = [(mark["suite"], mark["name"])] == [key_of(c)[1:] for c in session.running]
-    return bool(mark["ms"]) or is_running or not session.running
+    is_running = [(line["suite"], line["name"])] == [key_of(c)[1:] for c in session.running]
+    return bool(line["ms"]) or is_running or not session.running
 
 
 def _fail_outside_tests(log: Log, session: Session, suite: str, output: str) -> None:
@@ -116,10 +116,10 @@ def _fail_outside_tests(log: Log, session: Session, suite: str, output: str) -> 
 def _read_closing(session: Session, closing: re.Match[str]) -> None:
     lists = closing["lists"]
     seen = {key_of(case)[1:] for case in session.cases}
-    for mark in _MARK.finditer(lists):
-        if mark["word"] in {"FAILED", "SKIPPED"} and (mark["suite"], mark["name"]) not in seen:
-            case = Case("", mark["suite"], mark["name"], _STATUSES[mark["word"]])
-            case.dtype = _dtype(mark["where"])
+    for line in _LINE.finditer(lists):
+        if line["word"] in {"FAILED", "SKIPPED"} and (line["suite"], line["name"]) not in seen:
+            case = Case("", line["suite"], line["name"], _STATUSES[line["word"]])
+            case.dtype = _dtype(line["where"])
             session.cases.append(case)
             session.finished += 1
     ran = int(closing["tests"])
@@ -131,7 +131,7 @@ def _read_closing(session: Session, closing: re.Match[str]) -> None:
 
 
 def _explain(case: Case, output: str) -> None:
-    """Give it the first of its failures as its message, spelled as in googletest's XML."""
+    """Give the case the first of its failures as its message, spelled as in googletest's XML."""
     _, *parts = _REMARK.split(f"{output}\n")
     remarks = [f"{at}\n{text}".strip() for at, text in zip(parts[::2], parts[1::2], strict=True)]
     case.message = remarks[0] if remarks else None

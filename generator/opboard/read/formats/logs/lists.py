@@ -6,6 +6,7 @@ A line is pytest's id, `Class.test_name`, `test_name (module.Class)`, a bare nam
 
 import re
 
+from opboard.read.files.file import is_source_code
 from opboard.read.formats.logs.model import Log, Session
 from opboard.read.formats.logs.pytest.ids import NODE_ID, case_of
 from opboard.read.naming import module_of_classname
@@ -34,7 +35,8 @@ _NOT_FAILED = re.compile(
 def read(log: Log) -> None:
     """Read a list. It is a guess unless its name or its heading says that the tests failed."""
     name = log.source.rpartition("/")[2]
-    if not log.is_unread() or _NOT_FAILED.search(name) or "test" not in log.text:
+    may_be_list = not (_NOT_FAILED.search(name) or is_source_code(name))
+    if not (may_be_list and log.is_unread() and "test" in log.text):
         return
     stated: list[Case] = []
     unstated: list[Case] = []
@@ -53,7 +55,7 @@ def read(log: Log) -> None:
 
 
 def _lines_of(text: str) -> list[str]:
-    """Those that are more than a rule, a fence or an empty row."""
+    """The lines that are more than a rule, a fence or an empty row."""
     return [line for line in text.split("\n") if line.strip("`|-=:,; ")]
 
 

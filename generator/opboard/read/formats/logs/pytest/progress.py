@@ -108,7 +108,7 @@ def count_letters(text: str, *, certain: bool) -> Counter[str]:
     lines = _LETTER_LINE.findall(text)
     if not (certain or any(progress.startswith("[") or crash for _, progress, crash in lines)):
         return Counter()
-    letters = Counter("".join(marks for marks, _, _ in lines))
+    letters = Counter("".join(row for row, _, _ in lines))
     return +Counter[str]({status: letters[letter] for status, letter in _LETTERS.items()})
 
 

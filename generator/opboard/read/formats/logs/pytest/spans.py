@@ -28,31 +28,31 @@ class Span(NamedTuple):
 
 def find_spans(text: str) -> tuple[str, list[Span]]:
     """All of the text in spans, and the text with the runs that a failing test quotes blanked."""
-    banners = [mark for mark in _BANNER.finditer(text) if not _is_in_trace(text, mark.start())]
-    closings = [mark for mark in _CLOSING.finditer(text) if _CLOSING_WORD.search(mark["counts"])]
-    marks = sorted([*banners, *closings], key=re.Match.start)
+    banners = [line for line in _BANNER.finditer(text) if not _is_in_trace(text, line.start())]
+    closings = [line for line in _CLOSING.finditer(text) if _CLOSING_WORD.search(line["counts"])]
+    lines = sorted([*banners, *closings], key=re.Match.start)
     # A run is inside another only if there is a closing line to spare for the outer one.
-    spare = sum(bool(mark["rule"]) for mark in closings) - len(banners)
+    spare = sum(bool(line["rule"]) for line in closings) - len(banners)
     spans, edges = [], [0]
     start, previous, depth, banner, in_sections = 0, 0, 0, False, False
-    for index, mark in enumerate(marks):
-        opens = mark.re is _BANNER
-        in_sections = in_sections or bool(SECTION.search(text, previous, mark.start()))
-        if not opens and banner and not mark["rule"]:  # of a quoted -q run
-            captured = text.rfind(_CAPTURED, previous, mark.start())
-            edges += [captured, mark.end()] if captured >= 0 and not depth else []
+    for index, line in enumerate(lines):
+        opens = line.re is _BANNER
+        in_sections = in_sections or bool(SECTION.search(text, previous, line.start()))
+        if not opens and banner and not line["rule"]:  # of a quoted -q run
+            captured = text.rfind(_CAPTURED, previous, line.start())
+            edges += [captured, line.end()] if captured >= 0 and not depth else []
         elif depth or (opens and in_sections and spare > 0):
-            edges += [] if depth else [mark.start()]
+            edges += [] if depth else [line.start()]
             depth += 1 if opens else -1
-            edges += [] if depth else [mark.end()]
+            edges += [] if depth else [line.end()]
         elif opens or not (
-            _is_captured(text, start, mark.start()) and _goes_on(marks, index, banner=banner)
+            _is_captured(text, start, line.start()) and _goes_on(lines, index, banner=banner)
         ):
-            end = mark.start() if opens else mark.end()
-            spans.append(Span(start, end, banner, None if opens else mark["counts"]))
+            end = line.start() if opens else line.end()
+            spans.append(Span(start, end, banner, None if opens else line["counts"]))
             start, banner, in_sections = end, opens, False
-        previous = mark.end()
-        spare += 1 if opens else -bool(mark["rule"])
+        previous = line.end()
+        spare += 1 if opens else -bool(line["rule"])
     spans.append(Span(start, len(text), banner, None))
     return _blanked(text, edges), spans
 
@@ -63,10 +63,10 @@ def _is_captured(text: str, start: int, at: int) -> bool:
     return captured >= 0 and not SECTION.search(text, captured, at)
 
 
-def _goes_on(marks: list[re.Match[str]], index: int, *, banner: bool) -> bool:
+def _goes_on(lines: list[re.Match[str]], index: int, *, banner: bool) -> bool:
     """Whether the run has another closing line before a new run begins."""
-    closing = marks[index]
-    for later in (marks[n] for n in range(index + 1, len(marks))):
+    closing = lines[index]
+    for later in (lines[n] for n in range(index + 1, len(lines))):
         if later.re is _BANNER:
             return False
         if not banner:
@@ -81,6 +81,6 @@ def _is_in_trace(text: str, at: int) -> bool:
 
 
 def _blanked(text: str, edges: list[int]) -> str:
-    """Every second stretch between the edges becomes spaces, so that offsets stay as they are."""
+    """The text with spaces for every second stretch between the edges, so offsets still hold."""
     stretches = zip(edges, [*edges[1:], len(text)], strict=True)
     return "".join(" " * (b - a) if n % 2 else text[a:b] for n, (a, b) in enumerate(stretches))
