@@ -77,3 +77,13 @@ def test_a_crowd_is_thinned_without_hiding_a_size():
 )
 def test_a_factor_in_words(times, text):
     assert mismatches.factor(times) == text
+
+
+def test_a_page_of_failures_that_have_no_tolerance(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exact = "Scalars are not equal!\n\nAbsolute difference: 3\nRelative difference: 1.0"
+    history_of(tmp_path, *[{"add": nan, "mul": exact}] * 2)
+    command("render")
+    text = next(tmp_path.rglob("numerics.md")).read_text("utf-8")
+    assert "off by 3" in text
+    assert "Error against tolerance" not in text

@@ -7,13 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from opboard.load.gate import load_decision
 from opboard.render.github.markdown import prose
-from opboard.render.github.report import pull_request_report
-from opboard.settings import Settings
 from support.commands import command
 from support.mismatches import history_of, not_close, report_of
-from support.nights import run_of
 
 GARBAGE = Path(__file__).parent / "rounding-to-garbage"
 KNOWN = Path("known-failures.yml")
@@ -126,9 +122,7 @@ def test_the_comment_and_findings_split_by_size(tmp_path):
         [("non-finite", 2), ("near", 2)]
     ]
     assert split in shown["findings"][0]["summary"]
-    comment = pull_request_report(
-        load_decision(run_of(head), None, "history", Settings()), Settings()
-    )
+    comment = command("diff", report_of(tmp_path / "base.xml"), head, "--format", "markdown").stdout
     assert f"Of these, {prose(split)}." in comment
     assert comment.index("test_out_as_strided") < comment.index("test_out_add")
 
