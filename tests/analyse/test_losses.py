@@ -1,12 +1,15 @@
 """What one earlier run shows to be lost. Each threshold has a row on either side."""
 
 import shutil
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
 from opboard.analyse.completeness.loss_rules import RULES
 from opboard.analyse.timeline.compare import compare
 from opboard.load.runs import find_runs
+from opboard.records import RunInfo
 from opboard.settings import Settings
 from opboard.settings.schema import Expected
 from support.nights import WRONG, case, run_of, write_report
@@ -51,7 +54,7 @@ def seven_files(numbers):
 
 
 def renamed(cases, old=TEN):
-    return {"eager/junit": TEN, "inductor/junit": old}, {"eager/junit": TEN, "xla/junit": cases}
+    return {"eager/junit": TEN, "inductor/junit": old}, {"eager/junit": TEN, "acme/junit": cases}
 
 
 # By name: the base, the head, and each problem's code and number of tests.
@@ -62,13 +65,37 @@ CASES = {
         {"cuda/h100/junit": TEN},
         [("lost-backend", 10)],
     ),
+    "the odd test with no backend": (
+        {"eager/junit": TEN, "junit": KEPT},
+        {"eager/junit": TEN},
+        [("lost-suite", 5)],
+    ),
+    "the odd test with no configuration": (
+        {"cuda/h100/junit": TEN, "cuda/a100/junit": TEN, "cuda/junit": KEPT},
+        {"cuda/h100/junit": TEN, "cuda/a100/junit": TEN},
+        [("lost-suite", 5)],
+    ),
     "a backend renamed": (*renamed(TEN), []),
     "renamed with four fifths of its tests": (*renamed(suite(without(10, 2))), []),
     "with fewer it is another backend": (*renamed(suite(without(10, 3))), [("lost-backend", 10)]),
     "renamed with half its failures": (*renamed(suite(range(10), failing=[1]), TWO_FAIL), []),
     "without them it is another backend": (*renamed(TEN, TWO_FAIL), [("lost-backend", 10)]),
+    "nor with a third of them": (
+        *renamed(suite(range(10), failing=[1]), suite(range(10), failing=[1, 2, 3])),
+        [("lost-backend", 10)],
+    ),
     "renamed, and stopped": (*renamed(suite(range(85)), ALL), [("shorter-file", 15)]),
-    "one new backend stands for one old": (BOTH, {"xla/junit": TEN}, [("lost-backend", 10)]),
+    "one new backend stands for one old": (BOTH, {"acme/junit": TEN}, [("lost-backend", 10)]),
+    "another well-known backend": (
+        {"inductor/junit": TEN},
+        {"eager/junit": TEN},
+        [("lost-backend", 10)],
+    ),
+    "a new configuration of another backend": (
+        {"acme/junit": TEN, "eager/junit": TEN},
+        {"eager/junit": TEN, "eager/h100/junit": TEN},
+        [("lost-backend", 10)],
+    ),
     "the tests ran on the cpu instead": (
         {"cuda/junit": [case(f"test_out_add_cuda_int{n}", "pass") for n in (8, 16)]},
         {"cpu/junit": [case(f"test_out_add_cpu_int{n}", "pass") for n in (8, 16)]},
@@ -112,6 +139,11 @@ CASES = {
         KEPT + suite([1], "test_new"),
         [("lost-suite", 1)],
     ),
+    "a failure moved with its suite": (
+        KEPT + suite([1], failing=[1]),
+        KEPT + suite([1], "test_new", failing=[1]),
+        [],
+    ),
     "one new suite stands for one old": (
         KEPT + TEN + suite(range(10), "test_b"),
         KEPT + suite(range(10), "test_new"),
@@ -127,9 +159,26 @@ CASES = {
     "a file fewer, half of one gone": (DEALT, seven_files(range(59)), [("fewer-tests", 5)]),
     "nine skipped": (suite(range(9)), suite(range(9), result="skip"), []),
     "ten skipped": (TEN, suite(range(10), result="skip"), [("all-skipped", 0)]),
+    "they never ran": (suite(range(10), result="skip"), suite(range(10), result="skip"), []),
+    "ten skipped, and one deleted": (
+        suite(range(11)),
+        suite(range(10), result="skip"),
+        [("all-skipped", 0)],
+    ),
     "2% still run": (ALL, suite(range(100), result="skip") + KEPT[:2], [("all-skipped", 0)]),
+    "failures still run": (
+        ALL,
+        suite(range(100), result="skip") + suite(range(3), "test_b", range(3)),
+        [],
+    ),
     "3% still run": (ALL, suite(range(100), result="skip") + KEPT[:3], []),
     "a module fails to load": (KEPT + TEN, [LOAD_ERROR, *KEPT], [("load-failure", 10)]),
+    "a problem with no test absent": (TEN, [LOAD_ERROR, *TEN], [("load-failure", 0)]),
+    "a stopped session explains no other report": (
+        {"cpu/a": KEPT, "cpu/b": TEN + suite([1], "test_b")},
+        {"cpu/a": [LOAD_ERROR], "cpu/b": TEN},
+        [("load-failure", 5), ("lost-suite", 1)],
+    ),
     "a module loads again": ([LOAD_ERROR], KEPT + TEN, []),
     "a backend that did not load is gone": (
         {"eager/junit": TEN, "inductor/junit": [LOAD_ERROR]},
@@ -186,6 +235,22 @@ def test_every_rule_has_a_case():
 def test_what_a_name_retires(tmp_path, name, retired, complete):
     before, after, _ = CASES[name]
     assert compared(tmp_path, before, after, [retired]).head.complete == complete
+
+
+def test_a_time_retires_tests_from_a_run_that_has_none(tmp_path):
+    base = run_of(write_report(tmp_path / "base/junit.xml", KEPT + TEN))
+    base = replace(base, info=RunInfo(time=datetime(2026, 1, 1, tzinfo=UTC)))
+    head = run_of(write_report(tmp_path / "head/junit.xml", KEPT))
+    for time, complete in {"2026-01-01": False, "2026-01-02": True}.items():
+        settings = Settings(expected=Expected(retired=(time,)))
+        assert compare(base, head, settings).head.complete == complete
+
+
+def test_an_expected_backend_is_lost_once(tmp_path):
+    settings = Settings(expected=Expected(backends=("eager", "inductor")))
+    compared(tmp_path, *CASES["a backend"][:2])
+    base, head = (run_of(tmp_path / name, settings) for name in ("base", "head"))
+    assert [p.never_ran for p in compare(base, head, settings).head.problems] == [10]
 
 
 def test_a_collection_error_leads_with_its_error_and_moves_no_rate(tmp_path):

@@ -73,8 +73,8 @@ def test_a_backend_is_still_lost_after_weeks():
     [
         pytest.param([BOTH, ONE, BOTH], [1, 0, 1], id="it comes back"),
         pytest.param([BOTH, ONE, ONE | {"inductor/junit": TEN[1:]}], [1, 0, 1], id="less one test"),
-        pytest.param([BOTH, *[ONE | {"xla/junit": TEN}] * 2], [1, 1, 1], id="renamed"),
-        pytest.param([BOTH, ONE, ONE | {"xla/junit": TEN}], [1, 0, 0], id="another comes later"),
+        pytest.param([BOTH, *[ONE | {"acme/junit": TEN}] * 2], [1, 1, 1], id="renamed"),
+        pytest.param([BOTH, ONE, ONE | {"acme/junit": TEN}], [1, 0, 0], id="another comes later"),
         pytest.param([BOTH, ONE, {"inductor/junit": TEN}], [1, 0, 0], id="they take turns"),
         pytest.param(
             [dealt(range(160), 0), dealt(range(160), 1, kept=7), dealt(range(160), 2, kept=7)],
@@ -85,6 +85,11 @@ def test_a_backend_is_still_lost_after_weeks():
             [{"cpu/r": ALL}, {"cpu/r": ALL[:85]}, {"cpu/r": suite(range(200, 280)) + ALL[:85]}],
             [1, 0, 0],
             id="new tests do not make up for a stop",
+        ),
+        pytest.param(
+            [{"cpu/r": ALL}, {"cpu/r": ALL[30:]}, {"cpu/r": suite(range(200, 280)) + ALL[30:]}],
+            [1, 0, 0],
+            id="nor for a mass",
         ),
         pytest.param(
             [{"cpu/r": ALL}, {"cpu/r": ALL[24:]}, {"cpu/r": ALL[12:]}, {"cpu/r": ALL[5:]}],

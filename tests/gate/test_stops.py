@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from opboard.analyse.completeness.stops import may_be_stops
 from support.commands import command
-from support.nights import WRONG, case, store, write_report
+from support.nights import WRONG, case, run_of, store, write_report
 from support.real_pytest import run_pytest
 
 SUITE = """
@@ -25,6 +26,7 @@ def test_it(n):
 RUNS = {
     "whole": ("-q", 100, None, None),
     "shorter": ("-q", 85, None, None),
+    "much-shorter": ("-q", 70, None, None),
     "interrupted": ("-q", 100, None, 85),
     "stopped": ("-x", 100, 3, None),
     "last-fails": ("-vx", 4, 3, None),
@@ -50,6 +52,7 @@ def real(tmp_path_factory):
     [
         ("whole", "interrupted", 1, 1),
         ("whole", "shorter", 1, 0),
+        ("whole", "much-shorter", 1, 1),
         ("stopped", "stopped", 1, 1),
         ("last-fails", "last-fails", 1, 0),
     ],
@@ -93,6 +96,16 @@ def test_an_only_failure_that_ends_its_report_has_no_excuse(known_file, file, re
     command("gate", report, "--base", report, status=status)
     known_file.write_text("- {name: 'test_*', reason: later}")
     command("gate", report, status=status)
+
+
+def test_a_passing_last_test_is_no_stop():
+    assert may_be_stops(run_of(write_report(Path("r.xml"), [case("test_a", "pass")]))).is_empty()
+
+
+def test_pytorchs_report_of_one_process_may_end_with_its_failure():
+    cases = [case("test_a", "pass"), case("test_b", WRONG)]
+    write_report(Path("test-reports/python-pytest/test_ops/test_ops-1a2b3c4d5e6f7a8b.xml"), cases)
+    command("gate", "test-reports", "--base", "test-reports")
 
 
 def test_allowing_a_module_to_fail_does_not_allow_the_suites_that_it_stopped():
@@ -140,3 +153,14 @@ def test_a_failed_job_is_judged_by_its_steps(known_file, base, head, status):
     known_file.write_text("- {name: test_x, reason: later}")
     against = ["--base", job("base", *base)] if base else []
     command("gate", job("head", *head), *against, status=status)
+
+
+def test_a_job_that_the_base_lacks_is_new():
+    base = write_report(Path("base/junit.xml"), [case("test_x", "pass"), case("test_y", "pass")])
+    command("gate", job("head", "pass", ["docs"], "Killed"), "--base", base, status=1)
+
+
+def test_old_failures_do_not_excuse_a_job_that_was_cancelled():
+    manifest = Path(job("head", WRONG, ["test"]), "opboard-run.json")
+    manifest.write_text(manifest.read_text().replace('"failed"', '"error"'))
+    command("gate", "head", "--base", job("base", WRONG, ["test"]), status=1)

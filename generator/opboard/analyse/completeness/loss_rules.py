@@ -90,7 +90,7 @@ def _many_tests(evidence: Evidence) -> pl.DataFrame:
         added=pl.col("old_source").null_count().cast(pl.Int64),
         returned=pl.col("lost").sum(),
         files=pl.col("source").n_unique(),
-        old_files=pl.col("old_source").filter(pl.col("age") == 0).drop_nulls().n_unique(),
+        old_files=pl.col("old_source").filter(pl.col("age") == 0).n_unique(),
     )
     # A log that came later shows that what looked like a stop was none.
     deleted = report_ends(present, absent, head).filter("finished", "lost")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from opboard.analyse.backends.path_names import WELL_KNOWN, fold
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.model import OWN_CLASS
 from opboard.records import FAILING
@@ -53,10 +54,13 @@ def _with_new_owners(
     gone = absent.filter(~has_owner_in(present), age=0)
     if gone.is_empty():
         return absent
-    new_tests = added.remove(has_owner_in(present.filter(~_IS_NEW)))
+    seen = present.filter(~_IS_NEW)
+    known = {*seen["backend"].unique(), *absent["backend"].unique()}
+    new_tests = added.remove(has_owner_in(seen))
     new = new_tests.sort(OWNER).partition_by(OWNER, as_dict=True)
     for old, tests in gone.sort(OWNER).partition_by(OWNER, as_dict=True).items():
-        if owner := next((name for name, copy in new.items() if _is_copy(copy, tests)), None):
+        names = (name for name in new if _may_be_renamed(old, name, known))
+        if owner := next((name for name in names if _is_copy(new[name], tests)), None):
             del new[owner]
             is_old = (pl.col("backend") == old[0]) & (pl.col("config") == old[1])
             absent = absent.with_columns(
@@ -64,6 +68,20 @@ def _with_new_owners(
                 for column, name in zip(OWNER, owner, strict=True)
             )
     return absent
+
+
+def _may_be_renamed(old: tuple[str, ...], new: tuple[str, ...], known: set[str]) -> bool:
+    """Whether two backends, each with its configuration, can be one by their names.
+
+    Another of the `known` backends cannot, and `inductor` is never `eager`.
+    """
+    before, after = map(_well_known_names, (old, new))
+    return (new[0] == old[0] or new[0] not in known) and (before <= after or after <= before)
+
+
+def _well_known_names(owner: tuple[str, ...]) -> set[str]:
+    names = (name for part in WELL_KNOWN.read("/".join(owner)) for name in part.names)
+    return {fold(name.text) for name in names if name.kind in {"engine", "device"}}
 
 
 def _is_copy(new: pl.DataFrame, old: pl.DataFrame) -> bool:
