@@ -9,7 +9,7 @@ import opboard
 
 PACKAGE = Path(opboard.__file__).parent
 STAGES = (
-    ("errors", "columns", "problems", "records", "names", "progress"),
+    ("errors", "columns", "problems", "records", "names", "progress", "background"),
     ("settings", "buckets"),
     ("collect",),
     ("read",),

@@ -3,11 +3,11 @@
 import hashlib
 import zipfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from opboard.background import on_threads
 from opboard.collect.model import Artifact, BrokenError, CiJob, GoneError, RefusedError, Service
 from opboard.progress import Progress
 
@@ -46,12 +46,8 @@ class Downloads:
         return self._each(self._log, jobs, "Logs")
 
     def _each(self, fetch: Callable[[T], R], items: Sequence[T], label: str) -> dict[T, R]:
-        pool = ThreadPoolExecutor(THREADS)
-        try:
-            results = self._progress(pool.map(fetch, items), label, len(items))
-            return dict(zip(items, results, strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        results = self._progress(on_threads(fetch, items, THREADS), label, len(items))
+        return dict(zip(items, results, strict=True))
 
     def _artifact(self, artifact: Artifact) -> Path | Loss:
         target = self._path(f"artifact {artifact.id}")

@@ -1,7 +1,6 @@
 """Load one run, from files or from history."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from opboard.analyse.model import Run
 from opboard.analyse.order import in_order
 from opboard.analyse.run.analysis import analyse_run, names_that_distinguish
 from opboard.analyse.run.assembly import assemble
+from opboard.background import on_threads
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.history.unstored import with_leftover_reports
@@ -75,8 +75,7 @@ def find_runs(
         found[index] = (reading.facts.run, [marked])
     results = [reading.results for _, readings in found for reading in readings]
     ids = split_with_earlier(with_raw_id(pl.concat(results)), settings)
-    with ThreadPoolExecutor() as pool:  # polars does the work, outside the interpreter's lock
-        return list(pool.map(lambda run: _analyse(run[0], run[1], settings, names, ids), found))
+    return list(on_threads(lambda run: _analyse(run[0], run[1], settings, names, ids), found))
 
 
 def _analyse(

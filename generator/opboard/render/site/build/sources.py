@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from opboard.background import in_background
 from opboard.progress import Progress, silent
 from opboard.render.site import urls
-from opboard.render.site.build.background import in_background
 from opboard.render.site.build.content import Content, read_content
 from opboard.render.site.build.templates import Templates, material_stylesheet, static_files
 from opboard.render.site.data import data_files

@@ -1,9 +1,9 @@
 """Every kind of page. Each module's `pages(site)` yields records; tabs come in this order."""
 
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from itertools import chain
 
+from opboard.background import on_threads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 
@@ -28,5 +28,4 @@ MODULES = (
 
 def all_pages(site: Site) -> list[Page]:
     kinds = [import_module(f"{__name__}.{name}").pages(site) for name in MODULES]
-    with ThreadPoolExecutor(2) as pool:  # one fills records while the other waits for polars
-        return [*chain.from_iterable(pool.map(list, kinds))]
+    return [*chain.from_iterable(on_threads(list, kinds))]
