@@ -140,6 +140,7 @@ tests.test_a | test_heavy_metal | heavy_metal
 tests.test_a.TestURL | test_parse_url | parse_url
 SweepInputsCpuTest | test_cpu_dense_int | dense_int - cpu
 Cluster suite | [gpu] pods run [Slow] | [gpu] pods run [Slow]
+tests.test_a | test_cumsum_large_cuda | large cumsum cuda
 com.acme.CartTest | adds an item | adds an item
 """
 ROWS = [tuple(line.split(" | ")) for line in TABLE.strip().splitlines()]

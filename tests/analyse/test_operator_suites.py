@@ -26,6 +26,7 @@ def split(ids, **settings):
 STYLES = """
 tests.test_ops.TestOps | test_{op}
 tests.test_ops.TestOps | test_{op}_axis
+tests.test_ops.TestOps | test_{op}01
 tests.test_unary_ops | test_accuracy_{op}[dtype0-shape1]
 tests.test_unary | test_unary_{op}_large[h=64]
 tests.test_unary | test_acme_{op}_fast

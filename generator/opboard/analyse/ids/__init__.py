@@ -61,16 +61,17 @@ def _built_in_parts(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
         return parts.sort("row")
     # A hand-written `test_add_cuda` has its device from PyTorch's grammar, and may yet get an op.
     others = general.split(left, vocabulary)
-    is_new = ~pl.col("row").is_in(parts["row"].implode())
-    better = others.filter(~is_new, pl.col("op").is_not_null()).select("row", "op", "check")
-    parts = pl.concat([parts.update(better, on="row"), others.filter(is_new)], how="diagonal")
-    return parts.sort("row")
+    check = pl.col("check").str.strip_suffix(pl.col("device")).str.strip_suffix("_")
+    better = others.select("row", "op", "check").drop_nulls("op")
+    better = better.join(parts.select("row", "device"), on="row").with_columns(check)
+    others = others.join(parts, on="row", how="anti")
+    return pl.concat([parts.update(better, on="row"), others], how="diagonal").sort("row")
 
 
 def _without_loose_devices(
     tests: pl.DataFrame, parts: pl.DataFrame, vocabulary: Vocabulary
 ) -> pl.DataFrame:
-    """`test_usage_cpu` and `test_limit[gpu]` have a device only in a suite that runs on devices."""
+    """The parts, without the devices of `test_usage_cpu` and the like if no test runs on one."""
     device, ids = pl.col("device"), tests.select("classname", "name").cast(pl.String).hstack(parts)
     is_plain = pl.any_horizontal(
         ~device.str.to_lowercase().is_in(_EVERYDAY_DEVICES - vocabulary.own_devices),

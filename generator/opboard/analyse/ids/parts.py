@@ -7,7 +7,7 @@ import polars as pl
 
 
 class Parts(NamedTuple):
-    """An empty part is one that the id lacks."""
+    """The parts of an id, each empty where the id lacks it."""
 
     check: str = ""
     op: str = ""

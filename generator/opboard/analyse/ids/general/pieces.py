@@ -115,7 +115,7 @@ def _heads(ids: pl.DataFrame) -> pl.DataFrame:
 def _without_case_numbers(ids: pl.DataFrame) -> pl.DataFrame:
     """Absltest numbers a function's cases from 0. But `log2` and `log10` are two ops."""
     function, bare = pl.col("function"), pl.col("function").str.strip_chars_end("0123456789")
-    is_first = function.str.contains(r"[A-Za-z]{2}0$")  # `i0` is an op too
+    is_first = function.str.contains(r"[A-Za-z]{2}0\d*$")  # `i0` is an op too
     numbered = (
         ids.filter(function != bare)
         .group_by(*FUNCTION[:2], bare.alias("bare"))

@@ -39,7 +39,7 @@ def checks_before_known_ops(
 def _runs_into_op(
     prefix: str, checks: AbstractSet[str], listed: AbstractSet[str], followers: Counter[str]
 ) -> bool:
-    """`out_fused` before three ops is no check if `out` stands before three hundred."""
+    """Whether a prefix is a check and the start of ops, as a rare `out_fused` beside `out`."""
     parents = [cut for cut in cuts(prefix) if cut[0] in checks or cut[0] in listed]
     if not parents:
         return reads_as_op(prefix.rpartition("_")[2]) and "_" in prefix
@@ -78,7 +78,7 @@ def checks_of_grid(stems: Collection[str], vocabulary: Vocabulary) -> set[str]:
 
 
 def _likely_cuts(stem: str, vocabulary: Vocabulary) -> list[Cut]:
-    """None for a test of one op, such as `conv2d_empty`, or for one with parameters."""
+    """The cuts that could give an op: none for `conv2d_empty`, or a name with parameters."""
     options = cuts(stem)
     if has_values(stem) or any(vocabulary.is_plainly_op(start) for start, _ in options):
         return []
@@ -86,7 +86,7 @@ def _likely_cuts(stem: str, vocabulary: Vocabulary) -> list[Cut]:
 
 
 def _settle(tied: list[Cut], *, is_shared: bool) -> str:
-    """Words that all stems have at the cut go to the side that they read like."""
+    """The check among equally good cuts: disputed words go to the side that they read like."""
     for check, op in tied:
         if reads_as_op(op) or (is_shared and not reads_as_check(op.partition("_")[0])):
             return check

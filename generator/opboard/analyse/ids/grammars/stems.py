@@ -110,7 +110,7 @@ class _Splitter:
         return longest and self._unlisted(*longest)
 
     def _after_borrowed_check(self, stem: str) -> Cut | None:
-        """Another class's check counts too, though `grad` or `out` alone proves little."""
+        """The cut after a check of another class. `grad` or `out` alone proves little."""
         trust = self._trust[stem]
         options = [cut for cut in reversed(self._cuts[stem]) if cut[0] in self._listed_checks]
         if not options or stem in self._listed_checks or stem in self._ops:
@@ -126,7 +126,7 @@ class _Splitter:
         return None
 
     def _unlisted(self, check: str, rest: str) -> Cut:
-        """A check is followed by an unknown op, or by more words of its own and a known op."""
+        """The check and the unlisted op after it, or a longer check and a known op."""
         if not _NAMESPACE.match(rest) and not self._vocabulary.is_op(rest):
             for more, op in cuts(rest):
                 longer = f"{check}_{more}"
@@ -139,7 +139,7 @@ class _Splitter:
         return check, self._bare(rest)
 
     def _alone(self, stem: str) -> Cut | None:
-        """With no check to go by, the op must speak for itself."""
+        """The cut before an op that is plain enough to count without a known check."""
         trust = self._trust[stem]
         if stem in self._ops:
             return ("", stem) if trust >= Trust.TYPED else None
@@ -158,7 +158,7 @@ class _Splitter:
         return None
 
     def _is_likely(self, check: str, op: str) -> bool:
-        """Not for `addmm_relu` or `loss_reduction_mean`, whose last word is only a detail."""
+        """Whether the last word is the op, unlike in `addmm_relu` or `loss_reduction_mean`."""
         first = check.partition("_")[0]
         if _ENDS_IN_ARGUMENT.search(check) or self._vocabulary.is_plainly_op(first):
             return False

@@ -62,7 +62,7 @@ def _with_executor(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
 
 
 def _repeats_its_op(stem: str, vocabulary: Vocabulary) -> Parts | None:
-    """A check that was written for one op, as in `where_dtypes_where`."""
+    """The parts of a check that was written for one op, as in `where_dtypes_where`."""
     for check, op in cuts(stem):
         if f"_{op}_" in f"_{check}_" and vocabulary.is_op(op):
             return Parts(check, op)

@@ -48,7 +48,7 @@ def bare_op(op: str, ops: AbstractSet[str]) -> str:
 
 
 def without_shared_endings(found: dict[str, Cut], ops: AbstractSet[str]) -> dict[str, Cut]:
-    """Endings that vary behind most of a check's ops are its parameters, not variants."""
+    """The cuts without endings that vary behind most of a check's ops: its parameters."""
     heads: dict[str, set[str]] = defaultdict(set)
     endings: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     shorter: dict[str, Cut] = {}
