@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from opboard.analyse.model import IDENTITY
-from opboard.analyse.timeline import letters, rollup
+from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.analyse.timeline.support import gained_and_lost, support
+from opboard.load import replay
 from opboard.load.board import load_board
 from opboard.render.text.findings import summary
 from opboard.render.text.phrases import percent
@@ -84,13 +85,14 @@ def test_other_branches_and_pull_requests_stay_out_of_the_trends(tmp_path):
 
 
 def test_neither_the_cache_nor_the_order_of_ingesting_changes_a_result(tmp_path, monkeypatch):
-    monkeypatch.setattr(rollup, "EXPLAINED_RUNS", 2)
+    monkeypatch.setattr(replay, "KEPT_RUNS", 2)
     results = ["pass", WRONG, None, "flaky", "skip"]
     nights = [write_night(tmp_path / f"n{n}", one_test(r)) for n, r in enumerate(results)]
 
     def shown(history):
         board = load_board(str(history), Settings())
-        return board.runs, board.findings, board.timeline.rows(), board.comparison.changes.rows()
+        nights = {index: night.tests.rows() for index, night in board.nights.items()}
+        return board.runs, nights, board.timeline.rows(), board.comparison.changes.rows()
 
     for number in (0, 1, 3, 2, 4):
         store(tmp_path / "history", nights[number], number)

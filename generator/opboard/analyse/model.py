@@ -234,8 +234,9 @@ class RunSummary(Struct, frozen=True):
     by_dtype: dict[str, Counts] = {}  # by `dtype_column`
     supported: dict[str, int] = {}  # by backend, the op and dtype pairs that work
     causes: dict[str, int] = {}  # failures by cause id
+    not_run: dict[str, int] = {}  # by cause id, tests that last failed with it and did not run now
     changes: dict[Change, int] = {}
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()  # empty once its `Night` is no longer kept
     problems: tuple[Problem, ...] = ()
     environment: dict[str, str] = {}
     disagreements: dict[str, dict[str, str]] = {}  # by key of the environment, then by backend
@@ -244,6 +245,25 @@ class RunSummary(Struct, frozen=True):
     @property
     def complete(self) -> bool:
         return not self.problems
+
+
+class Night(Struct, frozen=True):
+    """The details of a run, which are kept for the last `KEPT_RUNS` runs and for releases."""
+
+    findings: tuple[Finding, ...]
+    rate_move: RateMove | None
+    left_out: int  # how many of its tests did not fit
+    packed_tests: bytes
+    cache_name: str = ""  # differs whenever the rest may
+
+    @property
+    def tests(self) -> pl.DataFrame:
+        """Its failed, retried and changed tests, and those of its findings; failures first.
+
+        They have the columns of `Run.tests`, with no `status` for a missing test, and `change`,
+        `old_seconds`, `first_bad`, `last_good`, `cut`, `trace_left_out` and the gate's `EVIDENCE`.
+        """
+        return pl.read_ipc(self.packed_tests)
 
 
 @dataclass(frozen=True)
@@ -260,7 +280,7 @@ class Board:
     findings: tuple[Finding, ...]  # about the changes; for a first run, about its failures
     timeline: pl.DataFrame
     troubles: pl.DataFrame
-    changes: pl.DataFrame  # of the same runs as `troubles`: `key`, `run`, `change`, `old_letter`
+    nights: dict[int, Night]  # by the index of the run
     causes: dict[str, Cause]  # of every run
     releases: dict[str, str]  # label by run id
     other_series: tuple[RunSummary, ...]  # the latest run of each, newest first

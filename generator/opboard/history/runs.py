@@ -143,6 +143,10 @@ class History:
         data = stored[8:]
         return data if stored[:8] == parts.checksum(data).encode() else None
 
+    def read_caches(self, names: Sequence[str]) -> list[bytes | None]:
+        with self._pool() as pool:
+            return list(pool.map(self.read_cache, names))
+
     def cached(self, names: Sequence[str]) -> list[str]:
         """Those of the names that have a cache."""
         with suppress(OSError):

@@ -1,5 +1,7 @@
 """Load all that the site shows."""
 
+from msgspec.structs import replace
+
 from opboard.analyse.model import Board
 from opboard.analyse.order import in_order
 from opboard.analyse.timeline.record import Timeline
@@ -22,22 +24,26 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
         )
     # A history of nothing but pull requests has no trends; it shows the newest.
     lead = followed.lead or Series("", (followed.stored[-1],))
-    replay = followed.replay(lead.runs)
+    replay, nights = followed.replay(lead.runs).with_nights()
     step = replay.last_step
     newest_first = sorted(followed.series, key=lambda series: series.runs[-1].time, reverse=True)
     # A damaged run that cannot tell its series is in all of them, and shown only in the lead.
     others = [followed.replay(s.runs) for s in newest_first if not lead.has(s.runs[-1].info.id)]
     other_causes = {id_: cause for one in others for id_, cause in one.rollup.causes.items()}
     keys = [key for one in (replay, *others) for key in one.keys[-2:]]
+    keys += [name for one in nights.values() for name in (one.cache_name, cache.rendered_name(one))]
     history.prune_cache([*keys, cache.NAMES, cache.SHARED_TESTS])
     return Board(
-        runs=step.rollup.runs,
+        runs=tuple(
+            replace(run, findings=nights[index].findings) if index in nights else run
+            for index, run in enumerate(step.rollup.runs)
+        ),
         latest=step.run,
         comparison=step.comparison,
         findings=step.rollup.runs[-1].findings,
         timeline=in_order(step.rollup.timeline.tests),
         troubles=step.rollup.timeline.troubles,
-        changes=step.rollup.changes,
+        nights=dict(sorted(nights.items())),
         causes=other_causes | step.rollup.causes,
         releases={run.info.id: run.label for run in lead.runs if run.label},
         other_series=tuple(one.rollup.runs[-1] for one in others),

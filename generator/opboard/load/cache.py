@@ -1,8 +1,8 @@
-"""Keep a rolled-up timeline between builds. Its name says all that it was made from."""
+"""Keep the rollup and each night between builds. A name says all that it was made from."""
 
 import hashlib
 import io
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, reduce
 from pathlib import Path
@@ -12,7 +12,7 @@ import msgspec
 import polars as pl
 
 import opboard
-from opboard.analyse.model import Cause, RunSummary
+from opboard.analyse.model import Cause, Night, RunSummary
 from opboard.analyse.timeline.record import Timeline, with_letters
 from opboard.analyse.timeline.rollup import Rollup
 from opboard.history import History, StoredRun
@@ -73,7 +73,7 @@ def load(history: History, name: str) -> Rollup | None:
         packed.environments,
         packed.failed_jobs,
     )
-    return Rollup(packed.runs, packed.causes, timeline, tables["changes"], tables["ids"])
+    return Rollup(packed.runs, packed.causes, timeline, tables["ids"])
 
 
 def save(history: History, name: str, rollup: Rollup) -> None:
@@ -82,7 +82,6 @@ def save(history: History, name: str, rollup: Rollup) -> None:
         "tests": timeline.tests.drop("letters"),
         "letters": timeline.tests.select("letters_id", "letters").unique("letters_id"),
         "troubles": timeline.troubles,
-        "changes": rollup.changes,
         "ids": rollup.ids,
     }
     packed = Packed(
@@ -93,6 +92,25 @@ def save(history: History, name: str, rollup: Rollup) -> None:
         {name: _arrow(table) for name, table in tables.items()},
     )
     history.write_cache(name, msgspec.msgpack.encode(packed))
+
+
+def night_name(key: str) -> str:
+    """The name of the cache with a run's details, given that of the rollup after it."""
+    return f"night-{key}"
+
+
+def rendered_name(night: Night) -> str:
+    """The name of the cache with what the site makes of a night."""
+    return f"rendered-{night.cache_name}"
+
+
+def load_nights(history: History, names: Sequence[str]) -> list[Night | None]:
+    stored = history.read_caches(names)
+    return [msgspec.msgpack.decode(data, type=Night) if data else None for data in stored]
+
+
+def save_night(history: History, night: Night) -> None:
+    history.write_cache(night.cache_name, msgspec.msgpack.encode(night))
 
 
 def _arrow(frame: pl.DataFrame) -> bytes:

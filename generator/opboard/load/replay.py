@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar
 
+import msgspec
 import polars as pl
 
-from opboard.analyse.model import Run
+from opboard.analyse.model import Night, Run
 from opboard.analyse.order import in_order
 from opboard.analyse.run.analysis import analyse_run
 from opboard.analyse.run.assembly import Assembly, assemble
 from opboard.analyse.timeline.flakiness import RECENT_RUNS
-from opboard.analyse.timeline.rollup import EXPLAINED_RUNS, Rollup, Step, advance
+from opboard.analyse.timeline.record import KEPT_RUNS
+from opboard.analyse.timeline.rollup import Rollup, Step, advance
 from opboard.history import History, StoredRun
 from opboard.load import cache
 from opboard.load.damage import with_doubted_flakes, with_earlier_damage
@@ -32,6 +34,8 @@ class Replay:
     settings: Settings
     backend_names: frozenset[str]
     progress: Progress = silent
+    from_the_start: bool = False  # whatever rollups the cache has
+    _made: dict[int, Night] = field(default_factory=dict, init=False)
 
     @cached_property
     def keys(self) -> list[str]:
@@ -54,6 +58,23 @@ class Replay:
         return replay
 
     @cached_property
+    def kept(self) -> list[int]:
+        """The indexes of the runs that keep their details."""
+        first = len(self.runs) - KEPT_RUNS
+        return [index for index, run in enumerate(self.runs) if index >= first or run.label]
+
+    def with_nights(self) -> tuple["Replay", dict[int, Night]]:
+        """A replay of these runs and each kept night. If the cache lacks one, it starts afresh."""
+        _ = self.last_step
+        earlier = [index for index in self.kept if index not in self._made]
+        cached = cache.load_nights(self.history, [cache.night_name(self.keys[i]) for i in earlier])
+        nights = {index: night for index, night in zip(earlier, cached, strict=True) if night}
+        if len(nights) < len(earlier):
+            runs = self.history.verified(self.runs)
+            return replace(self, runs=runs, from_the_start=True).with_nights()
+        return self, nights | self._made
+
+    @cached_property
     def rollup(self) -> Rollup:
         """All the runs summed up."""
         return cache.load(self.history, self.keys[-1]) or self.last_step.rollup
@@ -61,7 +82,8 @@ class Replay:
     @cached_property
     def last_step(self) -> Step:
         """The last run, analysed afresh, as the site needs more of it than a rollup keeps."""
-        found = (cache.load(self.history, key) for key in self.history.cached(self.keys[-2::-1]))
+        keys = [] if self.from_the_start else self.history.cached(self.keys[-2::-1])
+        found = (cache.load(self.history, key) for key in keys)
         rollup = next(filter(None, found), None)
         start, end = len(rollup.runs) if rollup else 0, len(self.runs)
         runs = with_earlier_damage(self.runs)[start:]
@@ -72,8 +94,12 @@ class Replay:
             run = (
                 with_doubted_flakes(alone, rollup.timeline, self.runs[:index]) if rollup else alone
             )
-            step = advance(rollup, run, ids, self.settings, explain=index >= end - EXPLAINED_RUNS)
+            step = advance(rollup, run, ids, self.settings, explain=index in self.kept)
             rollup = step.rollup
+            if step.night:
+                name = cache.night_name(self.keys[index])
+                self._made[index] = msgspec.structs.replace(step.night, cache_name=name)
+                cache.save_night(self.history, self._made[index])
             # The one before the last serves a rebuild, and the last serves tomorrow.
             if index >= end - 2:
                 cache.save(self.history, self.keys[index], rollup)

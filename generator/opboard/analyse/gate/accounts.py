@@ -34,6 +34,8 @@ Note = (
 )
 
 _OLD = ("change", "old_letter", "last_cause")
+# With a failure's own result and its `change`, these and the known failures decide its account.
+EVIDENCE = ("old_letter", "last_cause", "grown", "may_be_a_stop")
 
 
 def with_accounts(
@@ -44,15 +46,31 @@ def with_accounts(
     today: date,
 ) -> pl.DataFrame:
     """The failures of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
+    needs_growth = not all(entry.size for entry in known)
+    failures = with_evidence(run, comparison, troubles if needs_growth else None)
+    return give_accounts(failures, known, today).drop("change")
+
+
+def with_evidence(
+    run: Run, comparison: Comparison | None, troubles: pl.DataFrame | None
+) -> pl.DataFrame:
+    """The run's failures with `change` and `EVIDENCE`. Only `troubles` show an earlier growth."""
     failures = run.tests.filter(IS_FAILING)
     if comparison:
         tests = beside(failures, comparison.failures.select("key", *_OLD))
     else:
         tests = failures.with_columns(pl.lit(None, pl.String).alias(name) for name in _OLD)
     is_grown = pl.col("change").eq_missing("worse")
-    if not all(entry.size for entry in known):
+    if troubles is not None:
         is_grown |= pl.col("key").is_in(grown(failures, troubles).implode())
-    tests = mark_known(tests.with_columns(grown=is_grown), known, today)
+    return tests.with_columns(
+        grown=is_grown, may_be_a_stop=pl.col("key").is_in(may_be_stops(run).implode())
+    )
+
+
+def give_accounts(failures: pl.DataFrame, known: Sequence[Entry], today: date) -> pl.DataFrame:
+    """Rows of `with_evidence`, with `account`, `note` and `known` in place of the evidence."""
+    tests = mark_known(failures, known, today)
     # A victim never really ran, so it vouches for nothing but fallout.
     was_fallout = pl.col("old_letter") == letters.VICTIM
     fails_as_before = (
@@ -70,7 +88,7 @@ def with_accounts(
     expired = [index for index, entry in enumerate(known) if entry.is_expired(today)]
     outdated = covered.filter(pl.col("entry").is_in(expired))
     row = pl.int_range(pl.len(), dtype=pl.UInt32)
-    may_be_a_stop = pl.col("key").is_in(may_be_stops(run).implode())
+    may_be_a_stop = pl.col("may_be_a_stop")
     notes: dict[Note, pl.Expr] = {
         "may-be-a-stop": may_be_a_stop & _first_that_holds(excuses).is_not_null(),
         "known-expired": row.is_in(outdated["row"].implode()),
@@ -86,7 +104,7 @@ def with_accounts(
             account=pl.when(~may_be_a_stop).then(_first_that_holds(excuses)).fill_null("new")
         )
         .with_columns(note=pl.when(account="new").then(_first_that_holds(notes)))
-        .drop(*_OLD, "grown")
+        .drop(EVIDENCE)
     )
 
 

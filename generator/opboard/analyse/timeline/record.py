@@ -26,9 +26,9 @@ from opboard.analyse.model import IDENTITY, Run
 from opboard.analyse.run.environments import Environments
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import LETTER, LETTERS
+from opboard.records import FAILING
 
 KEPT_RUNS = 90
-MESSAGE_LENGTH = 300
 
 # What is kept of a test once its run is past.
 DESCRIPTION = (
@@ -51,7 +51,6 @@ TROUBLE = {
     "failed_attempts": pl.max_horizontal(pl.col("attempts") - pl.col("flaky"), 1),
     "cause": pl.coalesce("cause", "retried_cause"),  # null for a retry that left no message
     "mismatch": pl.col("mismatch"),
-    "message": pl.col("message").str.head(MESSAGE_LENGTH),
 }
 
 
@@ -122,6 +121,18 @@ def up_to(timeline: Timeline, run_id: str) -> Timeline:
         troubles=timeline.troubles.filter(pl.col("run") < length),
         environments={},
     )
+
+
+def causes_not_run(timeline: Timeline) -> dict[str, int]:
+    """By cause, how many tests failed with it when they last ran, and have not run since."""
+    last_ran = (len(timeline.run_ids) - 1 - pl.col("ran_age")).cast(pl.Int32)
+    idle = (
+        timeline.tests.lazy()
+        .filter(pl.col("ran_age") > 0, pl.col("ran_status").is_in(FAILING), letters.IS_EXPECTED)
+        .select("key", run=last_ran)
+    )
+    failures = timeline.troubles.lazy().join(idle, on=["key", "run"], how="semi")
+    return dict(failures.group_by("cause").len().drop_nulls().sort("cause").collect().rows())
 
 
 def beside(tests: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:

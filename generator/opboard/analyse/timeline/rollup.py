@@ -10,29 +10,22 @@ from opboard.analyse.completeness.losses import marked_as_lost
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.ids import per_dtype
-from opboard.analyse.model import Cause, Comparison, Finding, Run, RunSummary
+from opboard.analyse.model import Cause, Comparison, Finding, Night, Run, RunSummary
 from opboard.analyse.run.environments import disagreements
 from opboard.analyse.timeline.compare import compare_paired, judged
-from opboard.analyse.timeline.record import KEPT_RUNS, Timeline, blank, extend, pair
+from opboard.analyse.timeline.night import night_of
+from opboard.analyse.timeline.record import Timeline, blank, causes_not_run, extend, pair
 from opboard.analyse.timeline.support import count_supported
 from opboard.settings import Settings
-
-# Findings are worked out, and kept, for this many of the newest runs.
-EXPLAINED_RUNS = 14
-
-_CHANGES = pl.Schema(
-    {"key": pl.UInt64(), "run": pl.Int32(), "change": pl.String(), "old_letter": pl.String()}
-)
 
 
 @dataclass(frozen=True)
 class Rollup:
     """All that later runs need of earlier ones."""
 
-    runs: tuple[RunSummary, ...]
+    runs: tuple[RunSummary, ...]  # only the last has its findings
     causes: dict[str, Cause]
     timeline: Timeline
-    changes: pl.DataFrame  # of the last `KEPT_RUNS` runs, with the columns of `_CHANGES`
     ids: pl.DataFrame
 
 
@@ -41,13 +34,14 @@ class Step:
     rollup: Rollup
     run: Run
     comparison: Comparison | None
+    night: Night | None  # if the run was explained
 
 
 def advance(
     rollup: Rollup | None, run: Run, ids: pl.DataFrame, settings: Settings, *, explain: bool
 ) -> Step:
     """Add one run, and its split ids, to the rollup of those before it."""
-    past = rollup or Rollup((), {}, blank(run), pl.DataFrame(schema=_CHANGES), ids)
+    past = rollup or Rollup((), {}, blank(run), ids)
     run = judged(replace(run, causes=find_families(run.causes, past.causes)), past.timeline)
     present, absent = pair(past.timeline, run)
     if rollup:
@@ -55,23 +49,15 @@ def advance(
         comparison = compare_paired(past.timeline, run, paired, settings, explain=explain)
         run, findings = comparison.head, comparison.findings
         absent = marked_as_lost(absent, comparison.lost, present)
-        changes = _kept_changes(past, comparison)
     else:
-        comparison, changes = None, past.changes
+        comparison = None
         findings = describe_failures(run) if explain else ()
 
     timeline = extend(past.timeline, run, present, absent)
-    runs = [*past.runs, _summarise(run, timeline, comparison, findings)]
-    if len(runs) > EXPLAINED_RUNS:
-        runs[-EXPLAINED_RUNS - 1] = msgspec.structs.replace(runs[-EXPLAINED_RUNS - 1], findings=())
-    causes = past.causes | run.causes
-    return Step(Rollup(tuple(runs), causes, timeline, changes, ids), run, comparison)
-
-
-def _kept_changes(past: Rollup, comparison: Comparison) -> pl.DataFrame:
-    index = len(past.runs)
-    new = comparison.changes.with_columns(run=pl.lit(index, pl.Int32)).select(_CHANGES.names())
-    return pl.concat([past.changes.filter(pl.col("run") > index - KEPT_RUNS), new])
+    before = [msgspec.structs.replace(summary, findings=()) for summary in past.runs[-1:]]
+    runs = (*past.runs[:-1], *before, _summarise(run, timeline, comparison, findings))
+    night = night_of(run, timeline, comparison, findings) if explain else None
+    return Step(Rollup(runs, past.causes | run.causes, timeline, ids), run, comparison, night)
 
 
 def _summarise(
@@ -88,6 +74,7 @@ def _summarise(
         by_dtype=count_by(per_dtype(run.tests), "dtype_column"),
         supported=count_supported(after.tests),
         causes=run.cause_sizes,
+        not_run=causes_not_run(after),
         changes=dict(changes),
         findings=findings,
         problems=run.problems,

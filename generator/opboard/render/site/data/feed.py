@@ -6,13 +6,13 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from opboard.analyse.model import RunSummary
-from opboard.analyse.timeline.rollup import EXPLAINED_RUNS
 from opboard.render.exports.characters import spell_controls_in
 from opboard.render.site import urls
 from opboard.render.site.site import Site
 
 PATH = "feed.xml"
 
+_MOST_RUNS = 14
 _MOST_PROBLEMS = 10
 _UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
@@ -29,7 +29,7 @@ def files(site: Site) -> Iterator[tuple[str, str]]:
     SubElement(feed, "subtitle").text = site.verdict
     SubElement(feed, "link", href=base + urls.HOME)
     SubElement(feed, "link", href=base + PATH, rel="self")
-    for run in reversed(site.board.runs[-EXPLAINED_RUNS:]):
+    for run in reversed(site.board.runs[-_MOST_RUNS:]):
         for category, title, text in _news(run):
             entry = SubElement(feed, "entry")
             _describe(entry, title, _urn(base or settings.title, run.info.id, title, text), run)

@@ -5,46 +5,32 @@ from collections.abc import Mapping
 import polars as pl
 
 from opboard.analyse.model import Cause
+from opboard.analyse.timeline.night import TEXT_SIZE, cut_to_fit
 from opboard.render.site.data.columns import by_column, coded
 
 CHUNK_BYTES = 2_000_000
 # Past this, a failure keeps only the start of its message. Every cause gets its turn first.
 WHOLE_BYTES = 20_000_000
-SHORT_MESSAGE = 200
 # Past this many distinct texts, a failure keeps none.
 MOST_TEXTS = 300_000
 
 _ROW_BYTES = 20
-_SIZE = pl.sum_horizontal(pl.col("message", "trace").str.len_bytes().cast(pl.Int64))
 
 
 def chunk_texts(texts: pl.DataFrame, causes: Mapping[str, Cause]) -> list[pl.DataFrame]:
     """`texts` has distinct rows of `message`, `trace` and `cause`, and keeps its order."""
     turn = pl.int_range(pl.len()).over("cause")
-    fates = (
-        texts.with_row_index()
-        .select("index", turn=turn, size=_SIZE)
-        .sort("turn", "index")
-        .select(
-            "index",
-            whole=pl.col("size").cum_sum() <= WHOLE_BYTES,
-            kept=pl.int_range(pl.len()) < MOST_TEXTS,
-        )
-        .sort("index")
-    )
-    texts = texts.with_columns(fates["kept"], whole=fates["whole"] & fates["kept"])
+    texts = cut_to_fit(texts, WHOLE_BYTES).with_columns(kept=turn.rank("ordinal") <= MOST_TEXTS)
     cause = pl.when("kept").then("cause")
     titled = texts.select(cause.unique().drop_nulls()).to_series().to_list()
     titles = {key: causes[key].title for key in titled if key in causes}
-    message = pl.col("message")
-    short = pl.when("kept").then(message.str.head(SHORT_MESSAGE))
     kept = texts.select(
         title=cause.replace_strict(titles, default=None, return_dtype=pl.String),
-        message=pl.when("whole").then(message).otherwise(short),
-        trace=pl.when("whole").then("trace"),
-        cut=~pl.col("whole") & (pl.col("trace").is_not_null() | message.ne_missing(short)),
+        message=pl.when("kept").then("message"),
+        trace=pl.when("kept").then("trace"),
+        cut=pl.col("cut") | (~pl.col("kept") & (TEXT_SIZE > 0)),
     )
-    size = _SIZE + _ROW_BYTES
+    size = TEXT_SIZE + _ROW_BYTES
     chunks = kept.with_columns(chunk=(size.cum_sum() - size) // CHUNK_BYTES)
     return chunks.partition_by("chunk", include_key=False, maintain_order=True)
 
