@@ -60,7 +60,7 @@ def test_a_failure_has_its_message_range_and_command(site):
     assert "first bad night-2 last good night-1" in page.text
     assert "https://example.org/compare/c0ffee1...c0ffee2" in page.links
     assert "pytest test_ops.py::TestCommonCUDA::test_out_add_cuda_float16" in page.text
-    assert "known loses precision" in page.text
+    assert "Known failure: loses precision" in page.text
     assert page.rows("Backend by dtype")["eager"]["float16"] == "✕ 0/1 since night-2"
 
 

@@ -7,6 +7,7 @@ and `test_sum[duckdb]`.
 import polars as pl
 
 from opboard.analyse.model import OWN_CLASS
+from opboard.analyse.timeline import letters
 
 _SIDE = ("backend", "config")
 _ID = ("suite", "own_class", "name")
@@ -31,6 +32,36 @@ def twin_keys(tests: pl.DataFrame) -> pl.Series:
         ~pl.DataFrame({"side": side, "twin": loose}).hash_rows().is_first_distinct()
     )
     return exact.zip_with(loose.is_in(repeats.implode()), loose)
+
+
+def failing_only_here(timeline: pl.DataFrame, twins: pl.DataFrame) -> pl.Series:
+    """The keys of the last run's failures that another backend passes and no other may share.
+
+    A twin without a result may share a failure, unless it has passed since that failure began.
+    `twins` has the `twin` of each row of `timeline`.
+    """
+    last = letters.LETTERS.str.tail(1)
+    tests = timeline.select("key", "backend", "letters", "age", "lost", twin=twins["twin"])
+    failures = tests.filter(last.is_in([*letters.FAILING]))
+    others = tests.filter(pl.col("twin").is_in(failures["twin"].implode()), letters.IS_EXPECTED)
+    last_result = letters.LETTERS.str.strip_chars_end(letters.NOT_RUN)
+    is_flawed = last_result.str.contains(f"[{letters.FLAWED}]$")
+    has_no_result = last.is_in([letters.ABSENT, letters.VICTIM])
+    others = others.select(
+        "twin",
+        other="backend",
+        passes=last.is_in([*letters.PASSING]),
+        # The first run from which on it may have failed, or null.
+        doubt_from=pl.when(is_flawed).then(0).when(has_no_result).then(letters.last_good() + 1),
+    )
+    return (
+        failures.select("key", "backend", "twin", letters.first_bad())
+        .join(others, on="twin")
+        .filter(pl.col("backend") != pl.col("other"))
+        .group_by("key")
+        .agg(alone=pl.col("passes").any() & ~(pl.col("doubt_from") <= pl.col("first_bad")).any())
+        .filter("alone")["key"]
+    )
 
 
 def _without(ids: pl.DataFrame, column: str) -> pl.DataFrame:

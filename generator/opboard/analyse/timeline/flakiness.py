@@ -32,7 +32,7 @@ Doubt = Literal["flaky-other-cause", "flaky-too-long", "flaky-in-step"]
 _RECENT = LETTERS.str.tail(RECENT_RUNS)
 _RESULTS = _RECENT.str.replace_all(f"[^{PASSING}{FAILING}]", "")
 _IS_BROKEN = _RESULTS.str.contains(f"[{letters.BROKEN}]$")
-_HAS_RECOVERED = _RECENT.str.contains(f"{RETRIED}|[{FAILING}].*[{PASSING}]")
+HAS_RECOVERED = _RECENT.str.contains(f"{RETRIED}|[{FAILING}].*[{PASSING}]")
 _SHORT_SPELLS = _RESULTS.str.replace_all(f"[{FAILING}]{{{SHORT_SPELL + 1},}}", "")
 _IS_FLAKY = (
     _RESULTS.str.contains(f"[{RETRIED}{letters.FLAKES}]")
@@ -56,7 +56,7 @@ def judge(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
     failures = tests.filter(pl.col("cause").is_not_null(), ~pl.col("victim"))
     failures = failures.with_columns(MISMATCH_OR_WRONG)
     failures = beside(failures.select("key", **TROUBLE), timeline.tests.select("key", "letters"))
-    suspects = failures.filter(_HAS_RECOVERED).filter(~_IS_BROKEN)
+    suspects = failures.filter(HAS_RECOVERED).filter(~_IS_BROKEN)
     if suspects.is_empty():
         return tests.with_columns(
             letters.letter(pl.lit(value=False)), doubt=pl.lit(None, pl.String)
@@ -72,7 +72,7 @@ def _spells(timeline: Timeline) -> pl.DataFrame:
     """The troubles in recent spells, with the run that `ended` each (null if none has yet)."""
     runs = len(timeline.run_ids)
     troubled = pl.col("key").is_in(timeline.troubles["key"].implode())
-    recovered = timeline.tests.select("key", "letters").filter(troubled).filter(_HAS_RECOVERED)
+    recovered = timeline.tests.select("key", "letters").filter(troubled).filter(HAS_RECOVERED)
     run, is_retry = pl.col("run"), LETTER == RETRIED
     return (
         timeline.troubles.filter(LETTER != letters.VICTIM)

@@ -24,6 +24,7 @@ PASSING = "PUR"
 BROKEN = "FE"
 FLAKES = "fe"  # failed or error, and excused as flaky
 FAILING = BROKEN + FLAKES
+FLAWED = FAILING + BY_STATUS["xfailed"]
 NOT_RUN = "sv."
 
 STATUS_OF: dict[str, Status] = {letter: status for status, letter in BY_STATUS.items()}

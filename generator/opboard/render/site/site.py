@@ -6,13 +6,14 @@ from functools import cached_property
 import polars as pl
 from msgspec.structs import replace
 
-from opboard.analyse.backends.twins import twin_keys
+from opboard.analyse.backends.twins import failing_only_here, twin_keys
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
 from opboard.analyse.model import CHANGES, Board, Cause, Finding
 from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.flakiness import HAS_RECOVERED, rank_flaky
 from opboard.analyse.timeline.record import beside
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.load.board import load_board
@@ -122,11 +123,17 @@ class Site:
 
     @cached_property
     def failures(self) -> pl.DataFrame:
-        """The latest run's, with their history and account: new ones first, and fallout last."""
+        """The latest run's, with their history and account: new ones first, and fallout last.
+
+        An `unsteady` one has lately passed after failing; one that is `only_here` is one backend's.
+        """
         board = self.board
         failing = with_accounts(self.run, board.comparison, board.troubles, self.known, self.today)
         failing = failing.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash())
-        failing = self.with_history(failing)
+        failing = self.with_history(failing).with_columns(
+            unsteady=HAS_RECOVERED,
+            only_here=pl.col("key").is_in(failing_only_here(board.timeline, self.twins).implode()),
+        )
         order = failing.select(
             pl.arg_sort_by("victim", "first_bad", descending=[False, True], maintain_order=True)
         ).to_series()
@@ -136,6 +143,17 @@ class Site:
     def victims(self) -> pl.DataFrame:
         """The failures that are only fallout."""
         return self.failures.filter("victim")
+
+    @cached_property
+    def flaky(self) -> pl.DataFrame:
+        """The tests whose history shows them to come and go, the worst first."""
+        return rank_flaky(self.board.timeline).with_columns(recent=RECENT)
+
+    @cached_property
+    def tags(self) -> dict[int, str]:
+        """The word beside each flaky test and known failure, by `key`."""
+        known = self.failures["key"].filter(self.failures["account"] == "known")
+        return dict.fromkeys(self.flaky["key"], "flaky") | dict.fromkeys(known, "known")
 
     @cached_property
     def error_trends(self) -> dict[int, Chart]:

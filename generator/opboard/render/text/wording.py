@@ -17,6 +17,8 @@ STATES = {
     "missing": ("?", "no result"),
 }
 
+ACCOUNTS = {"new": "new", "base": "old", "flaky": "flaky", "known": "known"}
+
 CHANGES = {
     "broke": "broke",
     "worse": "far worse",

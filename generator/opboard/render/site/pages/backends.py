@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import RateMove
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import rate_move
-from opboard.analyse.timeline.record import beside
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.site.views import grids
@@ -31,7 +29,7 @@ _OPS_PER_REASON = 60
 
 def pages(site: Site) -> Iterator[Page]:
     failures = listings(site.failures, "backend", most=250, budget=2_500)
-    only_here = listings(_failing_alone(site), "backend", most=150, budget=1_500)
+    only_here = listings(site.failures.filter("only_here"), "backend", most=150, budget=1_500)
     missing = listings(site.missing, "backend", most=50, budget=500)
     slowest = listings(_slowest(site), "backend", most=_SLOWEST, budget=1_500)
     changes, moves = _change_counts(site), _rate_moves(site)
@@ -71,22 +69,6 @@ def _rate_moves(site: Site) -> dict[str, RateMove | None]:
     )
     pairs = site.board.timeline.select("backend", previous=previous, status=status)
     return {str(name): rate_move(group) for (name,), group in pairs.group_by("backend")}
-
-
-def _failing_alone(site: Site) -> pl.DataFrame:
-    """Failures with a twin that passes on another backend, and none that fails."""
-    if len(site.run.backends) < 2:
-        return site.failures.clear()
-    failures = beside(site.failures.filter(~pl.col("victim")), site.twins)
-    results = beside(site.run.tests.select("key", "backend", "status", "victim"), site.twins)
-    is_flawed = IS_FAILING | (pl.col("status") == "xfailed")
-    elsewhere = (
-        failures.select("key", "twin", own_backend="backend")
-        .join(results.remove("victim").drop("key"), on="twin")
-        .filter(pl.col("backend") != pl.col("own_backend"))
-    )
-    alone = elsewhere.group_by("key").agg(alone=IS_PASSING.any() & ~is_flawed.any()).filter("alone")
-    return failures.filter(pl.col("key").is_in(alone["key"].implode()))
 
 
 def _slowest(site: Site) -> pl.DataFrame:

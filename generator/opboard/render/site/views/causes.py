@@ -14,7 +14,7 @@ from opboard.analyse.numerics.groups import SizeGroup, by_size_within
 from opboard.records import Job
 from opboard.render.site.site import Site
 from opboard.render.site.views.charts import TREND_RUNS, Chart, count_chart
-from opboard.render.site.views.listing import sizes_of
+from opboard.render.site.views.listing import Row, sizes_of
 from opboard.render.text.phrases import plural
 
 Tally = list[tuple[str, int]]
@@ -28,6 +28,7 @@ class CauseRow:
     members: list[tuple[Cause, int]]  # a family's causes, each with its failures now
     tests: int
     fallout: int
+    example: Row | None  # the failure that is surest to happen again
     jobs: list[Job]
     backends: Tally  # each with its failures, the most first
     ops: Tally
@@ -82,6 +83,7 @@ def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
     backends, ops = _tallies(failures, "backend"), _tallies(direct, "op")
     dtypes = _tallies(per_dtype(direct.select("group", "dtype_column")), "dtype_column")
     sizes = by_size_within(direct, pl.col("group"))
+    examples = _examples(failures)
     names = _names_by_cause(groups)
     jobs: defaultdict[str | None, list[Job]] = defaultdict(list)
     for job in site.run.jobs:
@@ -100,6 +102,7 @@ def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
                 members=members if len(members) > 1 else [],
                 tests=sum(number for _, number in backends[name]),
                 fallout=fallout.get(name, 0),
+                example=examples.get(name),
                 jobs=jobs[name],
                 backends=backends[name],
                 ops=ops[name],
@@ -111,6 +114,24 @@ def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
             )
         )
     return rows
+
+
+def _examples(failures: pl.DataFrame) -> dict[str, Row]:
+    """Of each group, the worst failure that is neither fallout nor of a flaky test."""
+    best = (
+        failures.select("group", "victim", "size", "unsteady")
+        .with_row_index()
+        .sort(
+            "victim",
+            "unsteady",
+            "size",
+            "index",
+            descending=[False, False, True, False],
+            nulls_last=True,
+        )
+        .unique("group", keep="first")
+    )
+    return {test["group"]: test for test in failures[best["index"]].iter_rows(named=True)}
 
 
 def _names_by_cause(groups: Groups) -> dict[str, str]:
