@@ -11,6 +11,7 @@ import polars as pl
 from opboard.records import STATUSES
 
 STATUS = pl.Enum(STATUSES)
+NAMES = pl.List(pl.String)
 
 
 class Column(NamedTuple):
@@ -60,6 +61,7 @@ ANALYSED = (
     "mismatch",  # how far off a failure's numbers were, or a failed try's
     "size",  # for a failure, the size of its mismatch; sizes compare by how serious they are
     "victim",  # the test failed only as fallout, so it says nothing about its op
+    "owners",  # a list of names, which `load.owners` fills
     # Once the run is judged on a timeline:
     "letter",  # its result, as `analyse.timeline.letters` spells it
     "doubt",  # why the failure of a flaky test is no flake

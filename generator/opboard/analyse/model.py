@@ -143,6 +143,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...] = ()
     environment: tuple[EnvironmentChange, ...] = ()  # the changes that may explain it
     fields: dict[str, Any] = {}  # the `Fields` of its pattern's module
+    owners: tuple[str, ...] = ()  # those with the most of its tests first
     packed_keys: bytes = b""
 
     @property
@@ -271,7 +272,7 @@ class Board:
     """The history of the leading series: all that the site shows.
 
     `timeline` and `troubles` are the two tables that `timeline.record` describes, the first sorted
-    by `IDENTITY`. A letter's position and a `run` are indexes in `runs`.
+    by `IDENTITY` and with `owners`. A letter's position and a `run` are indexes in `runs`.
     """
 
     runs: tuple[RunSummary, ...]  # oldest first; the last is `latest`

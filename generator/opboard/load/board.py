@@ -9,6 +9,7 @@ from opboard.errors import HistoryError
 from opboard.history import History
 from opboard.load import cache
 from opboard.load.followed import Followed
+from opboard.load.owners import Owners, owned_board
 from opboard.load.series import Series
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
@@ -33,7 +34,7 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
     keys = [key for one in (replay, *others) for key in one.keys[-2:]]
     keys += [name for one in nights.values() for name in (one.cache_name, cache.rendered_name(one))]
     history.prune_cache([*keys, cache.NAMES, cache.SHARED_TESTS])
-    return Board(
+    board = Board(
         runs=tuple(
             replace(run, findings=nights[index].findings) if index in nights else run
             for index, run in enumerate(step.rollup.runs)
@@ -48,6 +49,7 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
         releases={run.info.id: run.label for run in lead.runs if run.label},
         other_series=tuple(one.rollup.runs[-1] for one in others),
     )
+    return owned_board(board, Owners(settings))
 
 
 def load_timeline(history_location: str, settings: Settings) -> Timeline | None:

@@ -15,6 +15,7 @@ from opboard.background import on_threads
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.history.unstored import with_leftover_reports
+from opboard.load.owners import Owners
 from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
@@ -86,4 +87,4 @@ def _analyse(
     ids: pl.DataFrame | None = None,
 ) -> Run:
     run = analyse_run(info, assemble(readings, settings, names, ids), settings)
-    return replace(run, tests=in_order(run.tests))
+    return replace(run, tests=Owners(settings).added_to(in_order(run.tests)))

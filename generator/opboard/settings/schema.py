@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from opboard.settings import checks
 from opboard.settings.checks import checked, link
@@ -13,6 +13,7 @@ from opboard.settings.times import parse_time
 _DATE = re.compile(r"\d{4}-\d+-\d")
 
 CauseKind = Literal["infrastructure", "wrong-result", "unsupported", "other"]
+Values = Annotated[tuple[str, ...], Meta(min_length=1)]  # left blank, it would match everything
 Rerun = Annotated[str, checked(checks.rerun_template)]
 
 
@@ -68,6 +69,22 @@ class CauseRule(Section, frozen=True):
     kind: CauseKind = "other"
 
 
+class OwnerRule(Section, frozen=True):
+    """Gives owners to the tests that match a value of every other field that is given."""
+
+    shorthand: ClassVar = ("owner", "backend")
+
+    owner: Values
+    backend: Values = ()
+    op: Values = ()
+    dtype: Values = ()
+    cause: Values = ()  # its id, or words of the message
+
+    def __post_init__(self) -> None:
+        if not (self.backend or self.op or self.dtype or self.cause):
+            raise ValueError("it needs a backend, op, dtype or cause to match.")
+
+
 class Settings(Section, frozen=True):
     title: str = "Test status"
     site_url: Annotated[str, link()] = ""
@@ -82,6 +99,8 @@ class Settings(Section, frozen=True):
     causes: tuple[CauseRule, ...] = ()
     rerun: Rerun | Annotated[dict[str, Rerun], checked(checks.some_commands)] = ""  # or by backend
     links: Links = Links()
+    owners: tuple[OwnerRule, ...] = ()
+    sources: str = "."  # where the tested project is checked out
     environment: tuple[str, ...] = ()  # names of the environment variables to record
     stale_after_hours: int = 36
     content: str = "content"
@@ -95,4 +114,4 @@ class Settings(Section, frozen=True):
 
 
 # Relative to the settings file.
-PATH_KEYS = ("content", "templates", "known_failures")
+PATH_KEYS = ("content", "templates", "known_failures", "sources")

@@ -11,11 +11,13 @@ from opboard.analyse.findings.pattern import Changes, Evidence, Rank
 from opboard.analyse.findings.patterns import PATTERNS, RULES
 from opboard.analyse.findings.search import find_shapes
 from opboard.analyse.model import EnvironmentChange, Finding, Run
+from opboard.analyse.owners import owned_findings
 
 
 def describe_failures(run: Run) -> tuple[Finding, ...]:
     """Findings about a run that has nothing to be compared with."""
-    return _ranked(_find(_evidence(run, run.tests.filter(IS_FAILING))))
+    failures = run.tests.filter(IS_FAILING)
+    return owned_findings(_ranked(_find(_evidence(run, failures))), failures)
 
 
 def describe_changes(

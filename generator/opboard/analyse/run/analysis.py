@@ -16,6 +16,7 @@ from opboard.analyse.model import Cause, Run
 from opboard.analyse.numerics.mismatches import find_mismatches
 from opboard.analyse.run.assembly import Assembly
 from opboard.analyse.run.fallout import find_fallout
+from opboard.columns import NAMES
 from opboard.read.reading import Reading
 from opboard.records import FAILING, Job, Problem, RunInfo
 from opboard.settings import Settings
@@ -56,7 +57,7 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
     cause_sizes = dict(largest_first(failures).iter_rows())
     return Run(
         info=info,
-        tests=tests,
+        tests=tests.with_columns(owners=pl.lit([], NAMES)),
         counts=count(tests),
         backends=backends,
         sources=tuple(sources),

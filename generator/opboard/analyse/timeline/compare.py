@@ -10,6 +10,7 @@ from opboard.analyse.findings.pattern import Changes
 from opboard.analyse.findings.ranking import describe_changes, without_repeats
 from opboard.analyse.model import IDENTITY, Comparison, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
+from opboard.analyse.owners import owned_comparison
 from opboard.analyse.run.environments import environment_changes
 from opboard.analyse.timeline.changes import rate_move, set_against_past
 from opboard.analyse.timeline.flakiness import judge
@@ -58,7 +59,8 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
         named = {(p.code, p.source, p.origin) for p in problems}
         lost = with_losses(head, expected, settings, past).problems
         problems += tuple(p for p in lost if (p.code, p.source, p.origin) not in named)
-    return replace(comparison, head=replace(head, problems=problems), findings=findings)
+    comparison = replace(comparison, head=replace(head, problems=problems), findings=findings)
+    return owned_comparison(comparison, base.tests)
 
 
 def _also_expected(head: Run, past: Past) -> Timeline | None:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from opboard.analyse.owners import has_owners
 from opboard.render.exports.characters import spell_controls
 from opboard.render.exports.json import test_table
 from opboard.render.exports.selection import Selection
@@ -13,7 +14,10 @@ _SUSPECT = rf"{_FORMULA}|^\s|[\p{{Cc}}\x{{fffe}}\x{{ffff}}]"
 
 
 def report(selection: Selection) -> str:
-    return csv_text(test_table(selection.shown.tests).unnest("mismatch", separator="_"))
+    table = test_table(selection.shown.tests).unnest("mismatch", separator="_")
+    if not has_owners(selection.run.tests):
+        return csv_text(table.drop("owners"))
+    return csv_text(table.with_columns(pl.col("owners").list.join(", ")))
 
 
 def csv_text(table: pl.DataFrame) -> str:

@@ -20,13 +20,14 @@ _MISMATCH = pl.struct(
 )
 FINDING_KEYS = (
     *("pattern", "summary", "count"),
-    *("backend", "op", "dtype", "first_test", "cause", "family"),
+    *("backend", "op", "dtype", "first_test", "cause", "family", "owners"),
 )
 TEST_KEYS = (
     *("backend", "config", "suite", "classname", "name"),
     *("status", "flaky", "attempts", "seconds", "message"),
     *("check", "op", "device", "dtype", "cause", "file", "line", "source"),
     pl.when(pl.col("size").is_not_null()).then(_MISMATCH).alias("mismatch"),
+    "owners",
 )
 
 

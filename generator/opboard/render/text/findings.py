@@ -35,9 +35,10 @@ def unquoted_error(finding: Finding) -> str:
 
 
 def with_error(finding: Finding) -> str:
-    """The sentence, followed by the error if the finding has just one."""
+    """The sentence, followed by the error if the finding has just one, and by its owners."""
     error = unquoted_error(finding)
-    return f"{summary(finding)} “{error}”" if error else summary(finding)
+    owners = f"(for {listing(finding.owners)})" if finding.owners else ""
+    return " ".join(filter(None, (summary(finding), error and f"“{error}”", owners)))
 
 
 def label(finding: Finding) -> str:
