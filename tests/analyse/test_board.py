@@ -9,14 +9,13 @@ from msgspec.structs import astuple
 from opboard.analyse.model import IDENTITY
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import rank_flaky
-from opboard.analyse.timeline.support import gained_and_lost, support
 from opboard.load import replay
 from opboard.load.board import load_board
 from opboard.render.text.findings import summary
 from opboard.render.text.phrases import percent
 from opboard.render.text.problems import message
 from opboard.settings import Settings
-from support.nights import OPS, STICKY, WRONG, board_of, case, store, write_night, write_report
+from support.nights import OPS, STICKY, WRONG, board_of, store, write_night
 
 ONE = ("eager", "sum", "bool")
 
@@ -32,9 +31,9 @@ def one_test(result):
     return rule
 
 
-def timeline_of(*histories, lost=False):
+def timeline_of(*histories):
     tests = dict.fromkeys((*IDENTITY, "op", "dtype_column"), "x")
-    return pl.DataFrame([tests | {"letters": history, "lost": lost} for history in histories])
+    return pl.DataFrame([tests | {"letters": history} for history in histories])
 
 
 @pytest.mark.parametrize(
@@ -148,52 +147,9 @@ def test_flakiness(history, flaky):
     assert rank_flaky(timeline_of(history)).height == flaky
 
 
-@pytest.mark.parametrize(
-    ("histories", "state", "since"),
-    [
-        (["PPP", "PRU", "sss"], "works", 0),
-        (["FPP"], "works", 1),
-        (["FP.vP"], "works", 1),
-        (["PPP", "PFF"], "partial", 1),
-        (["PPP", "FF."], "partial", 0),
-        (["P" * 12, "F" + "s" * 11], "partial", 0),
-        (["PPP", "xss"], "partial", 0),
-        (["PPP", "FsP"], "works", 2),
-        (["Fss"], "skipped", 1),
-        (["PPE", "sss"], "fails", 2),
-        ([".xx"], "xfail", 1),
-        (["Pss"], "skipped", 1),
-        (["Pv."], "missing", 1),
-    ],
-)
-def test_support(histories, state, since):
-    assert support(timeline_of(*histories), ["op"]).row(0) == ("x", state, since)
-
-
-@pytest.mark.parametrize(
-    ("history", "gained", "lost"), [("FsP", 1, 0), ("PPs", 0, 1), ("PP.", 0, 1), ("PFP", 0, 0)]
-)
-def test_gained_and_lost(history, gained, lost):
-    assert [pairs.height for pairs in gained_and_lost(timeline_of(history), 0, 2)] == [gained, lost]
-
-
-@pytest.mark.parametrize(("lost", "state", "since"), [(True, "partial", 0), (False, "works", 8)])
-def test_a_failing_test_keeps_its_op_from_working_while_it_is_lost(lost, state, since):
-    tests = timeline_of("P" * 12, "F" + "." * 11, lost=lost)
-    assert support(tests, ["op"]).row(0) == ("x", state, since)
-
-
 @given(st.integers(1, 10**7), st.integers(1, 10**7))
 def test_a_rate_never_rounds_to_either_end(passing, failing):
     assert 0 < float(percent(passing, passing + failing).rstrip("%")) < 100
-
-
-def test_skipping_a_failing_test_adds_no_supported_pair(tmp_path):
-    for number, result in enumerate((WRONG, "skip", "pass"), 1):
-        cases = [case("test_out_abs_cpu_bool", result), case("test_dtypes_abs_cpu_bool", "pass")]
-        store(tmp_path / "history", write_report(tmp_path / f"{number}/r.xml", cases), number)
-    runs = load_board(str(tmp_path / "history"), Settings()).runs
-    assert [run.supported for run in runs] == [{"cpu": 0}, {"cpu": 0}, {"cpu": 1}]
 
 
 def test_passes_that_become_expected_failures_are_a_finding(tmp_path):

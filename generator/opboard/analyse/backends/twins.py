@@ -34,16 +34,16 @@ def twin_keys(tests: pl.DataFrame) -> pl.Series:
     return exact.zip_with(loose.is_in(repeats.implode()), loose)
 
 
-def failing_only_here(timeline: pl.DataFrame, twins: pl.DataFrame) -> pl.Series:
+def failing_only_here(timeline: pl.DataFrame, twins: pl.Series, removed: pl.Series) -> pl.Series:
     """The keys of the last run's failures that another backend passes and no other may share.
 
     A twin without a result may share a failure, unless it has passed since that failure began.
-    `twins` has the `twin` of each row of `timeline`.
+    The two series have a value for each row of `timeline`.
     """
     last = letters.LETTERS.str.tail(1)
-    tests = timeline.select("key", "backend", "letters", "age", "lost", twin=twins["twin"])
+    tests = timeline.select("key", "backend", "letters", twin=twins, removed=removed)
     failures = tests.filter(last.is_in([*letters.FAILING]))
-    others = tests.filter(pl.col("twin").is_in(failures["twin"].implode()), letters.IS_EXPECTED)
+    others = tests.filter(pl.col("twin").is_in(failures["twin"].implode()), ~pl.col("removed"))
     last_result = letters.LETTERS.str.strip_chars_end(letters.NOT_RUN)
     is_flawed = last_result.str.contains(f"[{letters.FLAWED}]$")
     has_no_result = last.is_in([letters.ABSENT, letters.VICTIM])

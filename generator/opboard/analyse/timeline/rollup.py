@@ -55,13 +55,17 @@ def advance(
 
     timeline = extend(past.timeline, run, present, absent)
     before = [msgspec.structs.replace(summary, findings=()) for summary in past.runs[-1:]]
-    runs = (*past.runs[:-1], *before, _summarise(run, timeline, comparison, findings))
+    runs = (*past.runs[:-1], *before, _summarise(run, timeline, comparison, findings, settings))
     night = night_of(run, timeline, comparison, findings) if explain else None
     return Step(Rollup(runs, past.causes | run.causes, timeline, ids), run, comparison, night)
 
 
 def _summarise(
-    run: Run, after: Timeline, comparison: Comparison | None, findings: tuple[Finding, ...]
+    run: Run,
+    after: Timeline,
+    comparison: Comparison | None,
+    findings: tuple[Finding, ...],
+    settings: Settings,
 ) -> RunSummary:
     changes = (
         comparison.changes["change"].value_counts().sort("change").rows() if comparison else []
@@ -72,7 +76,7 @@ def _summarise(
         has_rate=run.has_rate,
         by_backend=count_by(run.tests, "backend"),
         by_dtype=count_by(per_dtype(run.tests), "dtype_column"),
-        supported=count_supported(after.tests),
+        supported=count_supported(after.tests, run, settings.expected),
         causes=run.cause_sizes,
         not_run=causes_not_run(after),
         changes=dict(changes),

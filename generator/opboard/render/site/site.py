@@ -12,10 +12,9 @@ from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
 from opboard.analyse.model import CHANGES, Board, Cause, Finding
-from opboard.analyse.timeline import letters
+from opboard.analyse.timeline import letters, support
 from opboard.analyse.timeline.flakiness import HAS_RECOVERED, rank_flaky
 from opboard.analyse.timeline.record import beside
-from opboard.analyse.timeline.support import PAIR, support
 from opboard.load.board import load_board
 from opboard.load.gate import today
 from opboard.load.known_file import load_known
@@ -45,8 +44,6 @@ _MARKUP_PER_FAILURE = 700
 
 RECENT_RUNS = 12  # in the history beside a test or cell
 RECENT = letters.LETTERS.str.tail(RECENT_RUNS)
-# The end of the letters of a test that is missing, and not yet taken as removed.
-MISSING = f"[^{letters.ABSENT}][{letters.ABSENT}]{{1,{letters.MISSING_RUNS}}}$"
 
 
 def load_site(history_location: str, settings: Settings, progress: Progress = silent) -> "Site":
@@ -130,12 +127,16 @@ class Site:
         board = self.board
         failing = with_accounts(self.run, board.comparison, board.troubles, self.known, self.today)
         failing = failing.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash())
+        only_here = failing_only_here(board.timeline, self.twins["twin"], self.removed)
         failing = self.with_history(failing).with_columns(
             unsteady=HAS_RECOVERED,
-            only_here=pl.col("key").is_in(failing_only_here(board.timeline, self.twins).implode()),
+            only_here=pl.col("key").is_in(only_here.implode()),
         )
+        is_excused = pl.col("account") != "new"
         order = failing.select(
-            pl.arg_sort_by("victim", "first_bad", descending=[False, True], maintain_order=True)
+            pl.arg_sort_by(
+                "victim", is_excused, -pl.col("first_bad").cast(int), maintain_order=True
+            )
         ).to_series()
         return failing if order.is_sorted() else failing[order]  # a copy of millions is dear
 
@@ -188,14 +189,22 @@ class Site:
         return self.board.timeline.select("key", twin_keys(self.board.timeline))
 
     @cached_property
+    def removed(self) -> pl.Series:
+        """For each test of the timeline, whether it is gone for good."""
+        return support.is_removed(self.board.timeline, self.run, self.settings.expected)
+
+    @cached_property
     def op_tests(self) -> pl.DataFrame:
-        """As much of the timeline as a support matrix needs, with a row for each dtype."""
-        return per_dtype(self.board.timeline.select(*PAIR, "letters", "lost").drop_nulls("op"))
+        return support.op_tests(self.board.timeline, self.removed)
+
+    @cached_property
+    def pair_histories(self) -> pl.DataFrame:
+        return support.pair_histories(self.op_tests)
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
         """The `state` of each op in each dtype on each backend, and `since` when."""
-        return support(self.op_tests, PAIR)
+        return support.support(self.pair_histories)
 
     @cached_property
     def failed_jobs(self) -> list[Job]:

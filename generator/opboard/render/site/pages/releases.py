@@ -9,7 +9,7 @@ import polars as pl
 from opboard.analyse.model import Change, RunSummary
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import with_change
-from opboard.analyse.timeline.support import PAIR, gained_and_lost
+from opboard.analyse.timeline.support import moves
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
@@ -32,6 +32,7 @@ class Step:
     head: RunSummary
     gained: Pairs
     lost: Pairs
+    unknown: Pairs  # they worked, wholly or in part, and now have no result
     changes: Counter[Change | None]  # of single tests
 
 
@@ -56,15 +57,15 @@ def pages(site: Site) -> Iterator[Page]:
 
 
 def _step(site: Site, base: int, head: int) -> Step:
-    # A pair can only have moved if a test of it has another mark, or none of its own.
-    before, after = letters.LETTERS.str.slice(base, 1), letters.LETTERS.str.slice(head, 1)
-    moved = (before != after) | after.is_in([letters.ABSENT, letters.VICTIM])
-    gained, lost = gained_and_lost(site.op_tests.filter(moved.any().over(PAIR)), base, head)
+    runs = site.board.runs
+    moved = moves(site.pair_histories, len(runs) - 1 - base, len(runs) - 1 - head)
+    after = letters.LETTERS.str.slice(head, 1)
     pairs = site.board.timeline.select(letters.LETTERS.str.head(base + 1), letter=after)
     sizes = with_change(pairs.group_by("letters", "letter").len()).group_by("change")
     changes = Counter(dict(sizes.agg(pl.sum("len")).iter_rows()))
-    runs = site.board.runs
-    return Step(runs[base], runs[head], _pairs(gained), _pairs(lost), changes)
+    by_move = (_pairs(moved.filter(move=move)) for move in ("gained", "lost", "unknown"))
+    gained, lost, unknown = by_move
+    return Step(runs[base], runs[head], gained, lost, unknown, changes)
 
 
 def _pairs(pairs: pl.DataFrame) -> Pairs:

@@ -1,6 +1,5 @@
 """Support matrices: what state each op is in, by backend and dtype."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from opboard.analyse.numerics.sizes import Size
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.render.site import urls
-from opboard.render.site.site import MISSING, RECENT, Site
+from opboard.render.site.site import RECENT, Site
 
 # Estimates in bytes, which keep a page under 2 MB.
 _GRID_BYTES, _ROW_BYTES, _CELL_BYTES = 1_200_000, 220, 68
@@ -35,6 +34,8 @@ class Cell(NamedTuple):
     state: str
     since: int  # the index of a run
     size: Size | None  # of its worst failure
+    working: int  # of its `pairs`
+    pairs: int
 
 
 class OpCell(NamedTuple):
@@ -61,7 +62,7 @@ OpCells = Mapping[str, Mapping[str | None, Cell]]  # by op, then by column
 def op_cells(site: Site, column: str) -> OpCells:
     """Each op's state by backend or by dtype."""
     cells: defaultdict[str, dict[str | None, Cell]] = defaultdict(dict)
-    states = support(site.op_tests, ("op", column))
+    states = support(site.pair_histories, ("op", column))
     states = _with_sizes(site, states, ("op", column))
     for op, name, *cell in states.select("op", column, *Cell._fields).iter_rows():
         cells[op][name] = _cell(*cell)
@@ -110,11 +111,12 @@ def op_grids(site: Site) -> dict[str, Grid]:
     """For each op, its backends by its dtypes."""
     histories = (
         site.op_tests.lazy()
-        .with_columns(histories=RECENT)
+        .with_columns(histories=RECENT, now=pl.when(~pl.col("removed")).then(RECENT.str.tail(1)))
         .group_by(PAIR)
-        .agg("histories")
+        .agg("histories", "now")
         .join(_with_sizes(site, site.pairs, PAIR).lazy(), on=PAIR, nulls_equal=True)
-        .select(*PAIR, *Cell._fields, pl.col("histories").list.join(" "))
+        .with_columns(pl.col("histories").list.unique().list.join(" "), pl.col("now").list.join(""))
+        .select(*PAIR, "state", "since", "size", "histories", "now")
     )
     cells: defaultdict[str, defaultdict[str | None, dict[str | None, OpCell]]]
     cells = defaultdict(lambda: defaultdict(dict))
@@ -157,10 +159,8 @@ def _with_sizes(site: Site, cells: pl.DataFrame, by: Sequence[str]) -> pl.DataFr
     return cells.join(sizes.collect(), by, "left", nulls_equal=True, maintain_order="left")
 
 
-def _op_cell(state: str, since: int, size: Size | None, text: str) -> OpCell:
+def _op_cell(state: str, since: int, size: Size | None, text: str, now: str) -> OpCell:
     histories = text.split()
-    # A test that has been absent for long was removed, and is no part of the tally.
-    now = [h[-1] for h in histories if h[-1] != letters.ABSENT or re.search(MISSING, h)]
     worst_first = sorted(now, key=_WORST_FIRST.index)
     return OpCell(
         state,
