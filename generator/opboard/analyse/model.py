@@ -268,6 +268,14 @@ class Night(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
+class Releases:
+    """Every labelled run as one series, for releases that are cut on other branches."""
+
+    runs: tuple[RunSummary, ...]  # oldest first
+    timeline: pl.DataFrame
+
+
+@dataclass(frozen=True)
 class Board:
     """The history of the leading series: all that the site shows.
 
@@ -283,5 +291,6 @@ class Board:
     troubles: pl.DataFrame
     nights: dict[int, Night]  # by the index of the run
     causes: dict[str, Cause]  # of every run
-    releases: dict[str, str]  # label by run id
+    releases: dict[str, str]  # label by run id, of any branch or series
+    all_releases: Releases | None  # None if `runs` has them all
     other_series: tuple[RunSummary, ...]  # the latest run of each, newest first

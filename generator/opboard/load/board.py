@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from opboard.analyse.model import Board
+from opboard.analyse.model import Board, Releases
 from opboard.analyse.order import in_order
 from opboard.analyse.timeline.record import Timeline
 from opboard.errors import HistoryError
@@ -32,6 +32,11 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
     others = [followed.replay(s.runs) for s in newest_first if not lead.has(s.runs[-1].info.id)]
     other_causes = {id_: cause for one in others for id_, cause in one.rollup.causes.items()}
     keys = [key for one in (replay, *others) for key in one.keys[-2:]]
+    labelled, all_releases = [run for run in followed.stored if run.label], None
+    if not all(lead.has(run.info.id) for run in labelled):
+        together = followed.replay(labelled)
+        all_releases = Releases(together.rollup.runs, together.rollup.timeline.tests)
+        keys += together.keys[-2:]
     keys += [name for one in nights.values() for name in (one.cache_name, cache.rendered_name(one))]
     history.prune_cache([*keys, cache.NAMES, cache.SHARED_TESTS])
     board = Board(
@@ -46,7 +51,8 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
         troubles=step.rollup.timeline.troubles,
         nights=dict(sorted(nights.items())),
         causes=other_causes | step.rollup.causes,
-        releases={run.info.id: run.label for run in lead.runs if run.label},
+        releases={run.info.id: run.label for run in labelled},
+        all_releases=all_releases,
         other_series=tuple(one.rollup.runs[-1] for one in others),
     )
     return owned_board(board, Owners(settings))

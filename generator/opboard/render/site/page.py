@@ -13,6 +13,7 @@ class Page:
     tab: str = ""  # its label in the navigation; most pages stay out of it
     kind: str = ""  # shown beside a search result, such as "Op"
     aliases: tuple[str, ...] = ()  # other names that a search, or a note's file, may use
+    is_spared: bool = False  # what the latest run lacks does not touch it, so it has no banner
 
     @property
     def path(self) -> str:

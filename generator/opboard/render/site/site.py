@@ -26,6 +26,7 @@ from opboard.render.site import urls
 from opboard.render.site.views.charts import Chart
 from opboard.render.site.views.error_trends import error_trends
 from opboard.render.site.views.listing import Row, fair_share
+from opboard.render.site.views.losses import touched
 from opboard.render.site.views.outside import OutsideLinks
 from opboard.render.text.findings import label, unquoted_error
 from opboard.render.text.verdict import verdict
@@ -62,6 +63,7 @@ class Site:
         self.run = board.latest
         self.links = OutsideLinks(board, settings.links)
         self._rerun_pieces: dict[int, list[str]] = {}
+        self._touched: dict[str, set[str] | None] = {}
         self.verdict = verdict(board.latest)
         self.today = today()
 
@@ -70,6 +72,11 @@ class Site:
         """With those that the latest run lacks."""
         earlier = sorted({name for run in self.board.runs for name in run.by_backend})
         return list(dict.fromkeys([*self.run.backends, *self.settings.expected.backends, *earlier]))
+
+    @cached_property
+    def run_ids(self) -> set[str]:
+        """Those with a page."""
+        return {run.info.id for run in (*self.board.runs, *self.board.other_series)}
 
     @cached_property
     def ops(self) -> list[str]:
@@ -209,6 +216,13 @@ class Site:
     @cached_property
     def failed_jobs(self) -> list[Job]:
         return [job for job in self.run.jobs if job.status in FAILING]
+
+    def is_spared(self, column: str, name: str) -> bool:
+        """Whether all that the latest run lacks is known, and none of it has this op or suite."""
+        if column not in self._touched:
+            self._touched[column] = touched(self.run.problems, self.missing.filter("lost"), column)
+        names = self._touched[column]
+        return names is not None and name not in names
 
     def with_history(self, tests: pl.DataFrame) -> pl.DataFrame:
         tests = beside(tests, self.board.timeline.select("key", "letters"))

@@ -12,6 +12,7 @@ from opboard.analyse.model import IDENTITY
 
 HOME = "index.html"
 CHANGES = "changes.html"
+BACKENDS = "backends/index.html"
 CAUSES = "causes/index.html"
 NUMERICS = "numerics.html"
 OPS = "ops/index.html"
@@ -81,8 +82,8 @@ def explorer(**filters: str | None) -> str:
     return f"{EXPLORER}?{query}" if query else EXPLORER
 
 
-def compare(base: str, head: str) -> str:
-    return f"{COMPARE}?{urlencode({'base': base, 'head': head}, quote_via=quote)}"
+def compare(base: str, head: str, **more: str) -> str:
+    return f"{COMPARE}?{urlencode({'base': base, 'head': head, **more}, quote_via=quote)}"
 
 
 def anchor(test: Mapping[str, Any]) -> str:

@@ -9,10 +9,10 @@ from opboard.render.site.site import Site
 
 MODULES = (
     "front",
+    "backends",
     "changes",
     "causes",
     "numerics",
-    "backends",
     "ops",
     "dtypes",
     "suites",

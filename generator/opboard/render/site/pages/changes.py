@@ -15,7 +15,8 @@ from opboard.render.site.views.listing import Listing, Row, listings
 def pages(site: Site) -> Iterator[Page]:
     if site.board.comparison:
         data = {"changes": changed_tests(site, most=400)}
-        yield Page(urls.CHANGES, "changes.md", "Changes", data, tab="Changes")
+        tab = "Changes" if data["changes"] or site.board.findings else ""
+        yield Page(urls.CHANGES, "changes.md", "Changes", data, tab=tab)
 
 
 def changed_tests(site: Site, most: int) -> dict[Change, Listing[Row]]:

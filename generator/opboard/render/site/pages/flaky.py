@@ -14,4 +14,4 @@ def pages(site: Site) -> Iterator[Page]:
         return
     tests = listing(site.flaky, most=500)
     data = {"tests": tests, "window": min(RECENT_RUNS, len(site.board.runs))}
-    yield Page(urls.FLAKY, "flaky.md", "Flaky tests", data, tab="Flaky")
+    yield Page(urls.FLAKY, "flaky.md", "Flaky tests", data, tab="Flaky" if tests else "")

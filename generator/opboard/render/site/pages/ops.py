@@ -19,7 +19,8 @@ def pages(site: Site) -> Iterator[Page]:
     for op in site.ops:
         data = {"filters": {"op": op}, "grid": matrices[op], "details": about[op]}
         aliases = tuple(sorted(set(op_spellings(op)) - {op}))
-        yield Page(urls.op(op), "op.md", op, data, kind="Op", aliases=aliases)
+        is_spared = site.is_spared("op", op)
+        yield Page(urls.op(op), "op.md", op, data, kind="Op", aliases=aliases, is_spared=is_spared)
 
 
 def _matrix_pages(site: Site) -> Iterator[Page]:

@@ -1,15 +1,15 @@
 """What each release gained and lost, and what has moved since the last."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from opboard.analyse.model import Change, RunSummary
-from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import with_change
-from opboard.analyse.timeline.support import moves
+from opboard.analyse.timeline.letters import LETTERS
+from opboard.analyse.timeline.support import is_removed, moves, op_tests, pair_histories
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
@@ -34,21 +34,40 @@ class Step:
     lost: Pairs
     unknown: Pairs  # they worked, wholly or in part, and now have no result
     changes: Counter[Change | None]  # of single tests
+    can_compare: bool  # the compare page has both runs
+
+
+@dataclass(frozen=True)
+class _Series:
+    positions: dict[str, int]  # by run id
+    timeline: pl.DataFrame
+    pair_histories: pl.DataFrame
 
 
 def pages(site: Site) -> Iterator[Page]:
-    runs, labels = site.board.runs, site.board.releases
-    indexes = [index for index, run in enumerate(runs) if run.info.id in labels]
-    if not indexes:
+    board = site.board
+    if not board.releases:
         return
+    series = [_Series(_positions(board.runs), board.timeline, site.pair_histories)]
+    summaries = {run.info.id: run for run in board.runs}
+    if others := board.all_releases:
+        removed = is_removed(others.timeline, site.run, site.settings.expected)
+        histories = pair_histories(op_tests(others.timeline, removed))
+        series.append(_Series(_positions(others.runs), others.timeline, histories))
+        summaries = {run.info.id: run for run in others.runs} | summaries
+    runs = [summaries[run_id] for run_id in board.releases]
     releases = {}  # by label; a later run takes a label over
-    for before, index in zip([None, *indexes], indexes, strict=False):
-        step = None if before is None else _step(site, before, index)
-        releases[labels[runs[index].info.id]] = runs[index], step
-    last, latest = indexes[-1], len(runs) - 1
+    for index, run in enumerate(runs):
+        before = [old for old in runs[:index] if old.info.branch == run.info.branch] or runs[:index]
+        releases[board.releases[run.info.id]] = (
+            run,
+            _step(series, before[-1], run) if before else None,
+        )
+    latest = board.runs[-1]
+    last = next((run for run in reversed(board.runs) if run.info.id in board.releases), latest)
     data = {
         "releases": list(releases.items())[::-1],
-        "step": _step(site, last, latest) if last != latest else None,
+        "step": None if last is latest else _step(series, last, latest),
     }
     yield Page(urls.RELEASES, "releases.md", "Releases", data, tab="Releases")
     for label, (run, step) in releases.items():
@@ -56,16 +75,22 @@ def pages(site: Site) -> Iterator[Page]:
         yield Page(urls.release(label), "release.md", label, page, kind="Release")
 
 
-def _step(site: Site, base: int, head: int) -> Step:
-    runs = site.board.runs
-    moved = moves(site.pair_histories, len(runs) - 1 - base, len(runs) - 1 - head)
-    after = letters.LETTERS.str.slice(head, 1)
-    pairs = site.board.timeline.select(letters.LETTERS.str.head(base + 1), letter=after)
-    sizes = with_change(pairs.group_by("letters", "letter").len()).group_by("change")
+def _positions(runs: Sequence[RunSummary]) -> dict[str, int]:
+    return {run.info.id: index for index, run in enumerate(runs)}
+
+
+def _step(series: Sequence[_Series], base: RunSummary, head: RunSummary) -> Step:
+    """What moved, by the first of the series that has both runs."""
+    ids = base.info.id, head.info.id
+    both = next(one for one in series if all(run_id in one.positions for run_id in ids))
+    start, end = (both.positions[run_id] for run_id in ids)
+    last = len(both.positions) - 1
+    moved = moves(both.pair_histories, last - start, last - end)
+    gained, lost, unknown = (_pairs(moved.filter(move=m)) for m in ("gained", "lost", "unknown"))
+    tests = both.timeline.select(LETTERS.str.head(start + 1), letter=LETTERS.str.slice(end, 1))
+    sizes = with_change(tests.group_by("letters", "letter").len()).group_by("change")
     changes = Counter(dict(sizes.agg(pl.sum("len")).iter_rows()))
-    by_move = (_pairs(moved.filter(move=move)) for move in ("gained", "lost", "unknown"))
-    gained, lost, unknown = by_move
-    return Step(runs[base], runs[head], gained, lost, unknown, changes)
+    return Step(base, head, gained, lost, unknown, changes, can_compare=both is series[0])
 
 
 def _pairs(pairs: pl.DataFrame) -> Pairs:

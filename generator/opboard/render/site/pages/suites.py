@@ -29,4 +29,5 @@ def pages(site: Site) -> Iterator[Page]:
     lists = listings(site.with_history(tests), "suite", most=500, budget=6_000)
     for suite, detail in about.items():
         page = {"filters": {"suite": suite}, "details": detail, "tests": lists.get(suite, NOTHING)}
-        yield Page(urls.suite(suite), "suite.md", suite or "No suite", page, kind="Suite")
+        title, is_spared = suite or "No suite", site.is_spared("suite", suite)
+        yield Page(urls.suite(suite), "suite.md", title, page, kind="Suite", is_spared=is_spared)

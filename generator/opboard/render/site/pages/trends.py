@@ -17,4 +17,4 @@ def pages(site: Site) -> Iterator[Page]:
         "backends": backend_rows(site),
         "dtypes": dtype_rows(site),
     }
-    yield Page(urls.TRENDS, "trends.md", "Trends", data, tab="Trends")
+    yield Page(urls.TRENDS, "trends.md", "Trends", data, tab="Trends" if len(runs) > 1 else "")
