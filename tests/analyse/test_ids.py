@@ -401,10 +401,12 @@ def test_families_hold_columns():
         ("reduce_sum", "ReduceSum"),
         ("__getitem__",),
         ("t",),
+        ("batchnorm", "BatchNormalization"),
     ],
 )
 def test_op_spellings(spellings):
-    assert op_spellings(spellings[0]) == spellings
+    found = op_spellings(spellings[0])
+    assert tuple(one for one in found if not one.startswith(("torch.", "aten::"))) == spellings
 
 
 def ids_in(xml):

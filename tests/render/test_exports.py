@@ -155,6 +155,8 @@ def test_ctrf_meets_its_specification(run):
         (" +a", "' '+a"),
         ("\ra", "'\na"),
         ("a;=b", "a;'=b"),
+        ("a\n+cmd|b\n-SUM(1)", "a\n'+cmd|b\n'-SUM(1)"),
+        ("a\n- f(1)\n+ 2\n-3.5\n@@ b\n=====", "a\n- f(1)\n+ 2\n-3.5\n@@ b\n====="),
         ("a\x1b[2J", "a#x1B[2J"),
     ],
 )

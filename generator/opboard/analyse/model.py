@@ -241,6 +241,7 @@ class RunSummary(Struct, frozen=True):
     problems: tuple[Problem, ...] = ()
     environment: dict[str, str] = {}
     disagreements: dict[str, dict[str, str]] = {}  # by key of the environment, then by backend
+    own_environments: dict[str, dict[str, str | None]] = {}  # see `own_environments`
     environment_changes: tuple[EnvironmentChange, ...] = ()
 
     @property

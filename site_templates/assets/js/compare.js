@@ -1,7 +1,7 @@
-// The compare page. What counts as which change is looked up in a table that Python wrote.
+// The compare page: its two sides, and the tests that differ between them.
 opboard.define(
-  ["dom", "controls", "pairing", "match", "test-list"],
-  (dom, controls, pairing, match, showList) => {
+  ["dom", "address", "controls", "menus", "pairing", "filter", "environment", "test-list"],
+  (dom, address, controls, menus, pairing, filter, environmentChanges, showList) => {
     const { element, fill, plural } = dom;
 
     // Between backends nothing "broke", so the same changes go by other words.
@@ -9,23 +9,10 @@ opboard.define(
       ["broke", `failing on ${head}, not on ${base}`],
       ["fixed", `failing on ${base}, passing on ${head}`],
       ["silenced", `failing on ${base}, skipped or xfailed on ${head}`],
+      ["different", "failing differently"],
       ["missing", `only on ${base}`],
       ["added", `only on ${head}`],
     ];
-
-    function classify(board, pair) {
-      const byChange = new Map(Object.values(board.change_table).map((change) => [change, []]));
-      const letters = new Map();
-      let shared = 0;
-      pair((row, base, head) => {
-        if (base !== pairing.ABSENT && head !== pairing.ABSENT) shared++;
-        const change = board.change_table[base + head];
-        if (!change) return;
-        byChange.get(change).push(row);
-        letters.set(row, base + head);
-      });
-      return { byChange, letters, shared };
-    }
 
     function incomplete({ id, page, problems, problem_count: count }) {
       if (!count) return null;
@@ -43,153 +30,176 @@ opboard.define(
       );
     }
 
-    // The changes that Python found in each run between the two, joined end to end.
-    function environment(runs, base, head) {
-      const [old, now] = [new Map(), new Map()];
-      const [first, last] = base < head ? [old, now] : [now, old];
-      for (const run of runs.slice(Math.min(base, head) + 1, Math.max(base, head) + 1)) {
-        for (const [key, before, after] of run.environment_changes) {
-          if (!first.has(key)) first.set(key, before);
-          last.set(key, after);
-        }
-      }
-      const keys = [...now.keys()].filter((key) => old.get(key) !== now.get(key)).sort();
-      if (!keys.length) return null;
-      const change = (key) =>
+    function environment(changes) {
+      const change = ([setting, old, now]) =>
         element(
           "div",
-          element("dt", key),
-          element(
-            "dd",
-            `${old.get(key) ?? "not set"} → `,
-            element("strong", now.get(key) ?? "not set"),
-          ),
+          element("dt", setting),
+          element("dd", `${old ?? "not set"} → `, element("strong", now)),
         );
-      return element(
-        "section.card.environment",
-        element("h2", "The environment differs"),
-        element("dl.test-facts", keys.map(change)),
+      return (
+        changes.length &&
+        element(
+          "section.card.environment",
+          element("h2", "The environment differs"),
+          element("dl.test-facts", changes.map(change)),
+        )
       );
     }
 
-    function prepare(page, board, change) {
-      const { elements } = page.querySelector("form");
-      const part = (name) => page.querySelector(`[data-part=${name}]`);
-      const runs = board.runs
-        .map(({ id, release, date }) => [id, [id, release, date].filter(Boolean).join(" · ")])
-        .reverse();
-      const order = [...board.backendTitles.keys()];
-      const places = [...board.places.backend.keys()].sort(
-        (a, b) => order.indexOf(board.places.backend[a]) - order.indexOf(board.places.backend[b]),
-      );
-      const sides = [...new Set(places.map((place) => pairing.sideOf(board, place)))].map(
-        (side) => [side, side],
-      );
-      const latest = board.runs.at(-1);
-      // A release's label stands for its run.
-      const runNamed = (name) =>
-        board.runs.find((run) => run.id === name) ??
-        board.runs.findLast((run) => run.release === name);
+    // Each of these two reads an address. It gives the `fields` with their choices and values, and
+    // what is `unknown`, or else a way to `compare`.
+    function ofRuns(board, runs, state) {
+      const { head = runs[0][0] } = state;
+      const now = menus.runNamed(board, head);
+      const { base = board.runs[Math.max(now - 1, 0)].id } = state;
+      const old = menus.runNamed(board, base);
+      const field = (index, name) => [runs, board.runs[index]?.id ?? name];
+      const isNext = now === old + 1;
+      return {
+        fields: { base: field(old, base), head: field(now, head) },
+        unknown: (old < 0 && `run ${base}`) || (now < 0 && `run ${head}`),
+        compare: async () => ({
+          ...(await pairing.acrossRuns(board, old, now)),
+          boards: await Promise.all([old, now].map((run) => board.at(run))),
+          words: board.filters.change.choices.filter(([kind]) => isNext || kind !== "slower"),
+          titles: (pair) => pair.map(({ run }) => `In ${board.runs[run].id}`),
+          notes: [
+            [old, now].map((run) => incomplete(board.runs[run])),
+            environment(await environmentChanges(board, old, now)),
+            !isNext && element("p.muted.small", "Times are compared only from one run to the next."),
+          ],
+        }),
+      };
+    }
 
-      function ofRuns({ base = (board.runs.at(-2) ?? latest).id, head = latest.id }) {
-        const [old, now] = [base, head].map(runNamed);
-        const fields = { base: [runs, old?.id ?? base], head: [runs, now?.id ?? head] };
-        if (!old || !now) return { fields, unknown: `run ${old ? head : base}` };
-        const indexes = [old, now].map((run) => board.runs.indexOf(run));
-        const pair = (visit) => pairing.acrossRuns(board, ...indexes, visit);
-        return {
-          fields,
-          pair,
-          run: now,
-          words: board.changes,
-          notes: [[...new Set([old, now])].map(incomplete), environment(board.runs, ...indexes)],
-        };
-      }
-
-      let twins;
-
-      function ofBackends({
-        run: name = latest.id,
-        base = sides[0]?.[0] ?? "",
-        head = (sides[1] ?? sides[0])?.[0] ?? "",
-      }) {
-        const run = runNamed(name);
-        // A backend's name alone stands for its first configuration.
-        const sideNamed = (wanted) =>
-          (sides.find(([side]) => side === wanted) ??
-            sides.find(([side]) => side.startsWith(`${wanted} (`)))?.[0];
-        const [old, now] = [base, head].map(sideNamed);
-        const fields = {
-          run: [runs, run?.id ?? name],
+    function ofBackends(board, runs, sides, state) {
+      const { run: name = runs[0][0], base = sides[0]?.[0] ?? "" } = state;
+      const { head = (sides.find(([side]) => side !== base) ?? [base])[0] } = state;
+      const run = menus.runNamed(board, name);
+      // A backend's name alone stands for its first configuration.
+      const sideNamed = (wanted) =>
+        (sides.find(([side]) => side === wanted) ??
+          sides.find(([side]) => side.startsWith(`${wanted} (`)))?.[0];
+      const [old, now] = [base, head].map(sideNamed);
+      return {
+        fields: {
+          run: [runs, board.runs[run]?.id ?? name],
           base: [sides, old ?? base],
           head: [sides, now ?? head],
-        };
-        if (!run) return { fields, unknown: `run ${name}` };
-        if (!old || !now) return { fields, unknown: `backend ${old ? head : base}` };
-        const pair = (visit) =>
-          pairing.acrossSides(board, twins, board.runs.indexOf(run), [old, now], visit);
-        return { fields, pair, run, words: backendWords(old, now), notes: incomplete(run) };
-      }
+        },
+        unknown:
+          (run < 0 && `run ${name}`) || (!old && `backend ${base}`) || (!now && `backend ${head}`),
+        compare: async () => ({
+          ...(await pairing.acrossSides(board, run, old, now)),
+          boards: Array(2).fill(await board.at(run)),
+          words: backendWords(old, now),
+          titles: () => [`On ${old}`, `On ${now}`],
+          notes: incomplete(board.runs[run]),
+        }),
+      };
+    }
 
+    function sideChoices(board) {
+      const order = [...board.backendTitles.keys()];
+      const rank = (place) => order.indexOf(board.places.backend[place]);
+      const places = [...board.places.backend.keys()].sort((a, b) => rank(a) - rank(b));
+      const sides = new Set(places.map((place) => pairing.sideOf(board, place)));
+      return [...sides].map((side) => [side, side]);
+    }
+
+    // The pairs of each change in which either side passes the filters.
+    async function filtered({ boards, byChange, words }, state) {
+      const [base, head] = await Promise.all(boards.map((board) => filter.sieve(board, state)));
+      const passes = ({ keeps }, { row }) => row !== null && keeps(row);
+      return words.map(([kind, label]) => ({
+        kind,
+        label,
+        pairs: byChange.get(kind).filter(({ old, now }) => passes(head, now) || passes(base, old)),
+      }));
+    }
+
+    // A row opens to both sides: the head first, unless only the base fails.
+    function showPairs(container, { boards: [, board], titles }, pairs) {
+      const byRow = new Map(pairs.map(({ old, now }) => [now.row ?? old.row, [old, now]]));
+      showList(container, board, [...byRow.keys()], ({ row }) => {
+        const pair = byRow.get(row);
+        const [old, now] = titles(pair).map((title, side) => ({
+          ...pair[side],
+          title,
+          shown: board.words[pair[side].letter],
+        }));
+        const fails = ({ shown }) => [...filter.FAILING, "fallout"].includes(shown);
+        const results = fails(old) && !fails(now) ? [old, now] : [now, old];
+        return {
+          statuses: [dom.status(old.shown), " → ", dom.status(now.shown)],
+          results: results.filter(({ shown }) => shown !== "missing"),
+        };
+      });
+    }
+
+    function prepare(page, board, change) {
+      const form = page.querySelector("form");
+      const part = (name) => page.querySelector(`[data-part=${name}]`);
+      const [runs, sides] = [menus.runChoices(board), sideChoices(board)];
+      const filters = ["q", ...Object.keys(board.filters).filter((name) => name !== "change")];
       let subject;
-      let classified;
+      let comparing;
 
       return async (state, isCurrent) => {
         const byBackend = state.by === "backend";
-        if (byBackend) twins ??= await board.twins();
-        if (!isCurrent()) return;
-        const { fields, unknown, pair, run, words, notes } = (byBackend ? ofBackends : ofRuns)(
-          state,
-        );
-        elements.by.value = byBackend ? "backend" : "";
-        elements.run.closest("label").hidden = !byBackend;
-        if (elements.q.value !== (state.q ?? "")) elements.q.value = state.q ?? "";
-        for (const [name, [choices, value]] of Object.entries(fields))
-          controls.offer(elements[name], choices, value);
+        const { fields, unknown, compare } = byBackend
+          ? ofBackends(board, runs, sides, state)
+          : ofRuns(board, runs, state);
+        form.elements.by.value = byBackend ? "backend" : "";
+        form.elements.run.closest("label").hidden = !byBackend;
+        const sidesNow = Object.entries(fields).map(([name, [choices, value]]) => {
+          controls.offer(form.elements[name], choices, value);
+          return [name, value];
+        });
+        // The address names both sides, so that it shows the same after the next run.
+        address.amend(Object.fromEntries(sidesNow));
         part("swap").onclick = () =>
           change({ base: fields.head[1], head: fields.base[1], change: "" });
+        menus.offerClearing(part("clear"), filters, state, change);
         // "0 broke" must not be read off a comparison that compares nothing.
         const obstacle =
           (!board.size && "No run names any tests.") ||
           (unknown && `This site has no ${unknown}. Choose another.`) ||
           (fields.base[1] === fields.head[1] &&
             "Base and head are the same, so there is nothing to compare.");
+        const unused = byBackend ? ["backend", "config"] : [];
         if (obstacle) {
+          menus.show(form, board, state, unused);
           fill(part("notes"), element("p.notice", obstacle));
           for (const name of ["changes", "tally", "list"]) fill(part(name));
           return;
         }
 
-        const asked = JSON.stringify(Object.values(fields).map(([, value]) => value));
-        if (asked !== subject) [subject, classified] = [asked, classify(board, pair)];
-        const { byChange, letters, shared } = classified;
-        const q = state.q?.trim();
-        const matches = q ? match.inNames(board, q) : () => true;
-        const lists = words
-          .filter(([kind]) => byChange.has(kind))
-          .map(([kind, label]) => ({ kind, label, rows: byChange.get(kind).filter(matches) }));
+        const asked = JSON.stringify(sidesNow);
+        if (asked !== subject) [subject, comparing] = [asked, compare()];
+        const compared = await comparing;
+        const used = filters.filter((name) => !unused.includes(name));
+        const lists = await filtered(compared, Object.fromEntries(used.map((n) => [n, state[n]])));
+        if (!isCurrent()) return;
         const chosen =
           lists.find(({ kind }) => kind === state.change) ??
-          lists.find(({ rows }) => rows.length) ??
+          lists.find(({ pairs }) => pairs.length) ??
           lists[0];
-
-        const chip = ({ kind, label, rows }) =>
+        const chip = ({ kind, label, pairs }) =>
           Object.assign(
-            dom.chip(label, rows.length, kind === chosen.kind, () => change({ change: kind })),
-            { className: rows.length ? kind : "" },
+            dom.chip(label, pairs.length, kind === chosen.kind, () => change({ change: kind })),
+            { className: pairs.length ? kind : "" },
           );
-        const describe = (test) => {
-          const [old, now] = [...letters.get(test.row)].map((letter) => board.words[letter]);
-          return {
-            statuses: [dom.status(old), " → ", dom.status(now)],
-            gist: run === latest && !["passed", "missing"].includes(test.shown),
-          };
-        };
-        fill(part("notes"), notes);
+        const cuts = [...new Set(compared.boards)].map(
+          ({ notice }) => notice && element("p.muted.small", notice),
+        );
+        menus.show(form, compared.boards[1], state, unused);
+        fill(part("notes"), compared.notes, cuts, menus.unanswered(compared.boards[1], state));
         dom.refill(part("changes"), lists.map(chip));
         part("tally").value =
-          `${plural(chosen.rows.length, "test")} ${chosen.label}. The two have ${plural(shared, "test")} in common.`;
-        showList(part("list"), board, chosen.rows, describe);
+          `${plural(chosen.pairs.length, "test")} ${chosen.label}. The two have ${plural(compared.shared, "test")} in common.`;
+        showPairs(part("list"), compared, chosen.pairs);
       };
     }
 

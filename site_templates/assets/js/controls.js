@@ -42,8 +42,13 @@ opboard.define(["dom", "address", "data"], (dom, address, data) => {
       return;
     }
     form.addEventListener("submit", (event) => event.preventDefault());
+    // Typing, or stepping through a menu with keys, makes one entry in the history.
+    let isByKey = false;
+    form.addEventListener("keydown", () => (isByKey = true));
+    for (const type of ["pointerdown", "focusout"])
+      form.addEventListener(type, () => (isByKey = false));
     form.addEventListener("input", ({ target: { name, value, type } }) => {
-      change({ ...resets[name], [name]: value }, type === "search" && name);
+      change({ ...resets[name], [name]: value }, (isByKey || type === "search") && name);
     });
     form.querySelector("fieldset").disabled = false;
     address.follow(update);

@@ -14,22 +14,26 @@ opboard.define([], () => {
     "cause",
     "message",
     "size",
+    "account",
   ];
 
-  // As in render/exports/csv.py, text that a spreadsheet would run gets an apostrophe in front.
-  function cell(value) {
+  // Text that a spreadsheet would run gets an apostrophe where `formula` starts.
+  function cell(value, formula) {
     const text = (value ?? "")
       .replace(/\r\n?/g, "\n")
-      .replace(/(^\s*|[;\t\n]"*)([=+\-@＝＋－＠])/g, "$1'$2");
+      .replace(formula, (_, start = "", first = "", inner = "", later = "") =>
+        [start + inner, first + later].join("'"),
+      );
     return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
 
   return async (board, rows) => {
     const messages = (await board.textChunks()).flatMap((chunk) => chunk.message);
+    const formula = new RegExp(board.formula, "g");
     const lines = rows.map((row) => {
       const test = board.test(row);
       Object.assign(test, { status: test.shown, message: messages[test.text] });
-      return `${COLUMNS.map((column) => cell(test[column]))}\n`;
+      return `${COLUMNS.map((column) => cell(test[column], formula))}\n`;
     });
     const href = URL.createObjectURL(
       new Blob([`${COLUMNS}\n${lines.join("")}`], { type: "text/csv" }),

@@ -42,6 +42,7 @@ opboard.define([], () => {
     const chunk = (number) => (chunks[number] ??= loadChunk(number));
     return {
       ...index,
+      at: () => board,
       places,
       names,
       outcomes,
@@ -98,5 +99,5 @@ opboard.define([], () => {
   }
 
   let board;
-  return { board: () => (board ??= loadBoard()), key };
+  return { load, board: () => (board ??= loadBoard()), key };
 });

@@ -29,6 +29,9 @@ opboard.define([], () => {
   const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
   const status = (word) => element(`span.status.${word}`, word);
 
+  // The text as a part of a regular expression.
+  const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
   function chip(label, count, pressed, onclick) {
     const made = button([element("strong", number(count)), ` ${label}`], onclick);
     made.setAttribute("aria-pressed", pressed);
@@ -43,11 +46,8 @@ opboard.define([], () => {
   }
 
   function failure(error) {
-    const notice = element(
-      "p.notice",
-      `${error.message} `,
-      anchor(location.href, "Reload the page"),
-    );
+    const reload = button("Reload the page", () => location.reload());
+    const notice = element("p.notice", `${error.message} `, reload);
     notice.role = "alert";
     return notice;
   }
@@ -63,6 +63,7 @@ opboard.define([], () => {
     number,
     plural,
     status,
+    literally,
     failure,
   };
 });

@@ -1,7 +1,7 @@
 // The explorer page: its filters, and the list that they leave.
 opboard.define(
-  ["dom", "controls", "filter", "test-list", "csv"],
-  (dom, controls, filter, showList, saveCsv) => {
+  ["dom", "controls", "menus", "filter", "test-list", "csv"],
+  (dom, controls, menus, filter, showList, saveCsv) => {
     const STATUSES = [
       "failing",
       "failed",
@@ -15,27 +15,6 @@ opboard.define(
       "skipped",
     ];
     const ALWAYS_OFFERED = ["failing", "passed", "skipped"];
-    const MOST_CHOICES = 3000;
-
-    function choicesOf(board) {
-      const plain = (values) => [...new Set(values)].filter(Boolean).map((value) => [value, value]);
-      const sorted = (values) => plain(values).sort(([a], [b]) => (a < b ? -1 : 1));
-      const choices = {
-        backend: board.backends,
-        config: sorted(board.places.config),
-        suite: sorted(board.places.suite),
-        op: plain(board.opPages.keys()),
-        dtype: plain([...board.dtypes, ...[...new Set(board.names.dtype)].join().split(",")]),
-        check: sorted(board.names.check),
-        cause: [...board.families, ...board.causes].map(([id, title]) => [id, title.slice(0, 110)]),
-        size: board.sizes.filter(([size]) => board.outcomes.size.includes(size)),
-        change: board.runs.length > 1 ? board.changes : [],
-      };
-      return Object.entries(choices).map(([name, all]) => [
-        name,
-        [["", "Any"], ...all.slice(0, MOST_CHOICES)],
-      ]);
-    }
 
     // With nothing to tell apart, "failed" would only repeat "failing".
     function statusChips(found, chosen, change) {
@@ -56,61 +35,68 @@ opboard.define(
     }
 
     function errorTag(board, { size, times }) {
-      const label = new Map(board.sizes).get(size);
+      const label = menus.labelsOf(board, "size").get(size);
       const factor = times >= 1e6 ? times.toExponential(0) : dom.number(Math.max(times, 1.1));
       return dom.element(`span.size.${size}`, label, times !== null && `, ${factor}× tolerance`);
     }
 
-    return (page) =>
-      controls.start(page, (board, change) => {
-        const { elements } = page.querySelector("form");
-        const part = (name) => page.querySelector(`[data-part=${name}]`);
-        const choices = choicesOf(board);
-        const hasErrors = board.outcomes.size.some(Boolean);
-        const changeWords = new Map(board.changes);
-        const describe = (test) => ({
+    function tally(board, { rows, search }, where) {
+      if (!rows.length) return board.size ? "No test matches these filters." : "No run names any tests.";
+      const tests = dom.plural(rows.length, "test");
+      const inErrors = !search ? [] : rows.filter((row) => where === "errors" || !search.inName(row));
+      if (!inErrors.length) return tests;
+      const some = inErrors.length < rows.length ? `, ${dom.number(inErrors.length)} of them` : "";
+      return `${tests}${some} with this text in a message or trace`;
+    }
+
+    function prepare(page, latest, change) {
+      const form = page.querySelector("form");
+      const { elements } = form;
+      const part = (name) => page.querySelector(`[data-part=${name}]`);
+      const runs = [["", "Latest"], ...menus.runChoices(latest)];
+      const changeWords = menus.labelsOf(latest, "change");
+      const filters = ["q", "in", "status", "finding", ...Object.keys(latest.filters)];
+
+      return async (state, isCurrent) => {
+        if (state.status === "flaky") state.status = "retried"; // as the JSON key is called
+        const run = state.run ? menus.runNamed(latest, state.run) : latest.runs.length - 1;
+        controls.offer(elements.run, runs, state.run ? (latest.runs[run]?.id ?? state.run) : "");
+        elements.run.closest("label").hidden = !state.run && latest.runs.length < 2;
+        const board = run < 0 ? latest : await latest.at(run);
+        if (!isCurrent()) return;
+        menus.show(form, board, state);
+        menus.offerClearing(part("clear"), filters, state, change);
+        elements.in.value = ["names", "errors"].includes(state.in) ? state.in : "";
+        elements.order.value = state.order === "error" ? "error" : "";
+        elements.order.closest("label").hidden = !board.outcomes.size.some(Boolean);
+        if (run < 0) {
+          const notice = `This site has no run ${state.run}. Choose another.`;
+          dom.fill(part("notes"), dom.element("p.notice", notice));
+          for (const name of ["statuses", "tally", "list"]) dom.fill(part(name));
+          part("csv").hidden = true;
+          return;
+        }
+        const found = await filter.find(board, state);
+        if (!isCurrent()) return;
+
+        const notice = board.notice && dom.element("p.notice", board.notice);
+        dom.fill(part("notes"), notice, menus.unanswered(board, state));
+        dom.refill(part("statuses"), statusChips(found, state.status ?? "", change));
+        part("tally").value =
+          tally(board, found, state.in) + (state.finding && found.rows.length ? " of one finding" : "");
+        part("csv").hidden = !found.rows.length;
+        part("csv").onclick = () =>
+          saveCsv(board, found.rows).catch((error) => part("list").prepend(dom.failure(error)));
+        showList(part("list"), board, found.rows, (test) => ({
           statuses: dom.status(test.shown),
-          tag: test.change !== "missing" && changeWords.get(test.change),
+          change: test.change !== "missing" && changeWords.get(test.change),
           error: test.size && errorTag(board, test),
-          gist: !["passed", "missing"].includes(test.shown),
-        });
-        const cleared = Object.fromEntries(
-          ["q", "in", "status", ...filter.FILTERS].map((name) => [name, ""]),
-        );
-        part("clear").onclick = () => {
-          change(cleared);
-          elements.q.focus();
-        };
+          results: [{ run, row: test.row, shown: test.shown }],
+        }));
+      };
+    }
 
-        return async (state, isCurrent) => {
-          if (state.status === "flaky") state.status = "retried"; // as the JSON key is called
-          if (elements.q.value !== (state.q ?? "")) elements.q.value = state.q ?? "";
-          elements.in.value = state.in === "errors" ? "errors" : "";
-          elements.order.value = state.order === "error" ? "error" : "";
-          elements.order.closest("label").hidden = !hasErrors;
-          for (const [name, offered] of choices) {
-            controls.offer(elements[name], offered, state[name] ?? "");
-            elements[name].closest("label").hidden =
-              !state[name] && offered.length <= (name === "suite" ? 2 : 1);
-            elements[name].classList.toggle("chosen", Boolean(state[name]));
-          }
-          const found = await filter.find(board, state);
-          if (!isCurrent()) return;
-
-          const { rows, inErrors } = found;
-          dom.refill(part("statuses"), statusChips(found, state.status ?? "", change));
-          part("tally").value = rows.length
-            ? dom.plural(rows.length, "test") +
-              (inErrors ? " with this text in a message or trace" : "")
-            : board.size
-              ? "No test matches these filters."
-              : "No run names any tests.";
-          part("clear").hidden = !Object.keys(cleared).some((name) => state[name]);
-          part("csv").hidden = !rows.length;
-          part("csv").onclick = () =>
-            saveCsv(board, rows).catch((error) => part("list").prepend(dom.failure(error)));
-          showList(part("list"), board, rows, describe);
-        };
-      });
+    const resets = { run: { finding: "" } };
+    return (page) => controls.start(page, (board, change) => prepare(page, board, change), resets);
   },
 );

@@ -1,5 +1,5 @@
 // Turns the explorer's filters into a list of rows, the worst first.
-opboard.define(["match"], (match) => {
+opboard.define(["match", "spellings"], (match, spellings) => {
   // The order of the list.
   const SHOWN = [
     "failed",
@@ -14,33 +14,47 @@ opboard.define(["match"], (match) => {
   ];
   const FAILING = ["failed", "error"];
 
-  // A filter, and the table whose column of that name it compares.
-  const TABLES = {
-    backend: "places",
-    config: "places",
-    suite: "places",
-    op: "names",
-    dtype: "names",
-    check: "names",
-    cause: "outcomes",
-    size: "outcomes",
-    change: "outcomes",
-  };
+  // A choice such as a family of causes stands for several values.
+  function wantedValues(board, name, chosen) {
+    const members = board.filters[name].choices?.find(([value]) => value === chosen)?.[2];
+    return members ?? spellings.valuesOf(name, chosen);
+  }
 
-  function allowed(board, tableName, state) {
-    const table = board[tableName];
-    const kept = new Uint8Array(Object.values(table)[0].length).fill(1);
-    for (const [filter, name] of Object.entries(TABLES)) {
-      if (name !== tableName || !state[filter]) continue;
-      const [values, wanted] = [table[filter], state[filter]];
-      // A test of two dtypes counts for both.
-      const holds = (dtypes) => dtypes?.split(",").includes(wanted);
-      const fitting = new Set(filter === "dtype" ? [...new Set(values)].filter(holds) : []);
-      const family = filter === "cause" && board.families.find(([id]) => id === wanted);
-      for (const value of family ? family[2] : [wanted]) fitting.add(value);
-      for (let index = 0; index < kept.length; index++) kept[index] &= fitting.has(values[index]);
+  function allowed(board, table, state) {
+    const kept = new Uint8Array(Object.values(board[table])[0].length).fill(1);
+    for (const [name, filter] of Object.entries(board.filters)) {
+      if (filter.table !== table || !state[name]) continue;
+      const has = match.having(board, name, wantedValues(board, name, state[name]));
+      for (let index = 0; index < kept.length; index++) kept[index] &= has[index];
     }
     return kept;
+  }
+
+  // A whole id means that test, and not those whose errors quote it.
+  function holdingText({ inName, inError, isId }, where) {
+    if (where === "errors") return inError;
+    return where === "names" || isId ? inName : (row) => inName(row) || inError(row);
+  }
+
+  // Gives `keeps(row)`, by the text and the menus, and the `search` for that text, if there is one.
+  async function sieve(board, state) {
+    const search = state.q?.trim() ? await match.find(board, state.q.trim()) : null;
+    const hasText = search && holdingText(search, state.in);
+    const { place, name, outcome } = board.rows;
+    const [inPlace, inName, inOutcome] = ["places", "names", "outcomes"].map((table) =>
+      allowed(board, table, state),
+    );
+    // In an earlier run, a test that did not exist yet is not missing.
+    if (board.run < board.runs.length - 1)
+      board.outcomes.letters.forEach((all, at) => (inOutcome[at] &= /[^.]/.test(all)));
+    const ofFinding = state.finding && (await board.findingRows(Number(state.finding)));
+    const keeps = (row) =>
+      inOutcome[outcome[row]] &&
+      inName[name[row]] &&
+      inPlace[place[row]] &&
+      (!hasText || hasText(row)) &&
+      (!ofFinding || ofFinding.has(row));
+    return { keeps, search };
   }
 
   // Outcomes fall into a few kinds, by the status that is shown and the one that was reported.
@@ -60,8 +74,8 @@ opboard.define(["match"], (match) => {
     !status || kind.includes(status) || (status === "failing" && FAILING.includes(kind[1]));
 
   // By size, then by how far past the tolerance. Tests without an error keep their order, last.
-  function worstFirst({ sizes, outcomes, rows: { outcome } }, rows) {
-    const ranks = new Map(sizes.map(([size], rank) => [size, rank]));
+  function worstFirst({ filters, outcomes, rows: { outcome } }, rows) {
+    const ranks = new Map(filters.size.choices.map(([size], rank) => [size, rank]));
     const rank = (row) => ranks.get(outcomes.size[outcome[row]]);
     const times = (row) => outcomes.times[outcome[row]] ?? 0;
     return rows
@@ -70,23 +84,22 @@ opboard.define(["match"], (match) => {
       .concat(rows.filter((row) => rank(row) === undefined));
   }
 
-  let sorted;
+  const sorted = new WeakMap();
 
-  // Gives the `rows` that pass, and `count(status)`: how many would with that status instead.
-  function select(board, state, matches) {
-    const { kinds, kindOf } = (sorted ??= sortOutcomes(board));
-    const { place, name, outcome } = board.rows;
-    const [inPlace, inName, inOutcome] = ["places", "names", "outcomes"].map((table) =>
-      allowed(board, table, state),
-    );
+  // Gives the `rows` that pass, `count(status)`: how many would with that status instead, and the
+  // `search` for the text.
+  async function find(board, state) {
+    const { keeps, search } = await sieve(board, state);
+    if (!sorted.has(board)) sorted.set(board, sortOutcomes(board));
+    const { kinds, kindOf } = sorted.get(board);
+    const { name, outcome } = board.rows;
     const wanted = kinds.map((kind) => hasStatus(kind, state.status));
     const tallies = kinds.map(() => 0);
     // Tests with exactly the name that was typed come before all others.
-    const exact = state.q ? board.names.name.map((other) => other === state.q) : null;
+    const exact = search && board.names.name.map((other) => other === search.text);
     const buckets = [...kinds, ...kinds].map(() => []);
     for (let row = 0; row < name.length; row++) {
-      if (!(inOutcome[outcome[row]] && inName[name[row]] && inPlace[place[row]])) continue;
-      if (matches && !matches(row)) continue;
+      if (!keeps(row)) continue;
       const kind = kindOf[outcome[row]];
       tallies[kind]++;
       if (wanted[kind]) buckets[exact?.[name[row]] ? kind : kind + kinds.length].push(row);
@@ -94,20 +107,8 @@ opboard.define(["match"], (match) => {
     const count = (status) =>
       tallies.reduce((sum, tally, kind) => sum + tally * hasStatus(kinds[kind], status), 0);
     const rows = [].concat(...buckets);
-    return { rows: state.order === "error" ? worstFirst(board, rows) : rows, count };
+    return { rows: state.order === "error" ? worstFirst(board, rows) : rows, count, search };
   }
 
-  // Text is looked for in names, and in errors if asked to or if no name has it.
-  async function find(board, state) {
-    const q = state.q?.trim();
-    if (!q) return select(board, state);
-    if (state.in !== "errors") {
-      const matches = match.inNames(board, q);
-      if (board.rows.name.some((_, row) => matches(row)))
-        return select(board, { ...state, q }, matches);
-    }
-    return { ...select(board, state, await match.inErrors(board, q)), inErrors: true };
-  }
-
-  return { find, FILTERS: Object.keys(TABLES) };
+  return { find, sieve, FAILING };
 });

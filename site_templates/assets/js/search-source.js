@@ -1,7 +1,7 @@
 // Tests and errors for the search box in the header. It is loaded when the box gets the focus.
 opboard.define(
-  ["data", "filter", "match", "test-links", "dom"],
-  (data, filter, match, links, { plural }) => {
+  ["data", "filter", "test-links", "dom"],
+  (data, filter, links, { plural }) => {
     const MOST_TESTS = 6;
     const MOST_ERRORS = 4;
 
@@ -16,7 +16,11 @@ opboard.define(
           title: test.name,
           url: links.permalink(test),
           kind: "Test",
-          detail: [`${test.shown} on ${links.backend(board, test)}`, test.classname || test.suite]
+          detail: [
+            `${test.shown} on ${links.backend(board, test)}`,
+            test.tag,
+            test.classname || test.suite,
+          ]
             .filter(Boolean)
             .join(" · "),
         }));
@@ -30,9 +34,10 @@ opboard.define(
       return Promise.all(
         largest.map(async ([cause, found]) => {
           const test = board.test(found[0]);
+          const group = cause ? { cause } : { status: test.shown };
           return {
             title: links.gist(await board.text(test)),
-            url: links.explorer({ q, in: "errors", cause, open: data.key(test) }),
+            url: links.explorer({ q, in: "errors", ...group, open: data.key(test) }),
             kind: cause ? "Error" : "Message",
             detail:
               found.length > 1
@@ -47,12 +52,12 @@ opboard.define(
       if (q.length < 2) return [];
       try {
         const board = await data.board();
-        const { rows, inErrors } = await filter.find(board, { q });
-        if (inErrors) return await errors(board, rows, q);
-        if (!match.isPhrase(board, q)) return tests(board, rows);
-        // The words of "CUDA error" are in test_errors_add_cuda too.
-        const quoting = await filter.find(board, { q, in: "errors" });
-        return [...(await errors(board, quoting.rows, q)), ...tests(board, rows)];
+        const { rows, search } = await filter.find(board, { q, in: "names" });
+        const named = tests(board, rows);
+        if (search.isId) return named;
+        const quoting = await errors(board, (await filter.find(board, { q, in: "errors" })).rows, q);
+        // The words of "CUDA error" are in test_errors_add_cuda too, but a phrase means the error.
+        return /\s/.test(search.text) ? [...quoting, ...named] : [...named, ...quoting];
       } catch (error) {
         return [
           {

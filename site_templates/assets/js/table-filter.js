@@ -1,7 +1,19 @@
 // Gives the table in a <div class="scroll" data-filter="Label"> a box that hides rows as one types.
 opboard.define(["dom", "address"], ({ element, number, plural }, address) => {
   // People type dots, underscores and spaces alike.
-  const fold = (text) => text.toLowerCase().replace(/[\s._]+/g, " ");
+  const fold = (text) => ` ${text.toLowerCase().replace(/[\s._:,[\]-]+/g, " ").trim()} `;
+
+  // For each row of folded cells, whether it holds a word of spellings.js, or what that names.
+  function holding(rows, { text, values, isWhole }) {
+    const parts = fold(text).trim().split(" ");
+    const hasText = (cells) => !isWhole && parts.every((part) => cells.some((c) => c.includes(part)));
+    const names = [...values.values()].flat().map(fold);
+    // Where cells are plain names, `eager` is not also the end of `aot_eager`.
+    const isCell = rows.map((cells) => cells.some((cell) => names.includes(cell)));
+    const isInCell = (cells) => cells.some((cell) => names.some((name) => cell.includes(name)));
+    const named = isCell.includes(true) ? isCell : rows.map(isInCell);
+    return rows.map((cells, index) => named[index] || hasText(cells));
+  }
 
   return (region, position) => {
     const key = position ? `filter${position + 1}` : "filter";
@@ -17,15 +29,15 @@ opboard.define(["dom", "address"], ({ element, number, plural }, address) => {
     const rows = [...region.querySelectorAll("tbody tr")];
     let texts;
 
-    function filter() {
-      const words = fold(input.value).split(" ").filter(Boolean);
-      if (!words.length && !texts) return;
-      texts ??= rows.map((row) => fold([...row.cells].map((cell) => cell.textContent).join(" ")));
-      rows.forEach(
-        (row, index) => (row.hidden = !words.every((word) => texts[index].includes(word))),
-      );
+    async function filter() {
+      if (!input.value.trim() && !texts) return;
+      const spellings = await opboard.load("assets/js/spellings.js");
+      const typed = input.value.trim();
+      texts ??= rows.map((row) => [...row.cells].map((cell) => fold(cell.textContent)));
+      const found = typed ? spellings.words(typed).map((word) => holding(texts, word)) : [];
+      rows.forEach((row, index) => (row.hidden = !found.every((holds) => holds[index])));
       const shown = rows.filter((row) => !row.hidden).length;
-      tally.value = words.length ? `${number(shown)} of ${plural(rows.length, "row")}` : "";
+      tally.value = typed ? `${number(shown)} of ${plural(rows.length, "row")}` : "";
     }
 
     input.addEventListener("input", () => {

@@ -10,17 +10,40 @@ opboard.define(
     // A narrow screen breaks a name after an underscore.
     const breakable = (name) => name.split(/(?<=_)/).map((part) => [part, element("wbr")]);
 
-    function item(board, test, { statuses, tag, error, gist }, isAlone) {
+    // A run's board, and the test as it was in that run.
+    async function load({ run, row }) {
+      const board = await (await data.board()).at(run);
+      return [board, board.test(row)];
+    }
+
+    async function gistOf(result) {
+      const [board, test] = await load(result);
+      return links.gist(await board.text(test));
+    }
+
+    async function section(result, unfold) {
+      const parts = await detail(...(await load(result)), { unfold });
+      return result.title ? element("section.side", element("h2", result.title), parts) : parts;
+    }
+
+    // The test that a link was followed to comes into view, unless it is there already.
+    function reveal(details) {
+      if (details.getBoundingClientRect().bottom > innerHeight) details.scrollIntoView();
+    }
+
+    function item(board, test, { statuses, change, error, results }, { isAlone, isLanding }) {
       const key = data.key(test);
       const message = element("span.gist");
       const body = element("div.test-body");
+      const tag = test.tag ?? (board.tags.includes(test.account) && test.account);
       const summary = element(
         "summary",
         element("span.statuses", statuses),
         element(
           "span.what",
           element("code", breakable(test.name)),
-          tag && element("span.tag", tag),
+          change && element("span.tag", change),
+          tag && element(`span.tag.${tag}`, tag),
           error,
           message,
         ),
@@ -28,24 +51,35 @@ opboard.define(
       );
       const details = element("details.test", summary, body);
       const fail = (error) => fill(body, dom.failure(error));
-      if (gist) board.text(test).then((text) => (message.textContent = links.gist(text)), fail);
+      const withText = results.find(({ shown }) => !["passed", "missing"].includes(shown));
+      if (withText) gistOf(withText).then((text) => (message.textContent = text), fail);
+
+      const isAskedFor = isAlone || opened().includes(key);
+      async function open() {
+        fill(body, await Promise.all(results.map((result) => section(result, isAskedFor))));
+        const isFirst = details === details.closest("ol")?.querySelector(".test[open]");
+        if (isLanding && isAskedFor && isFirst) reveal(details);
+      }
 
       details.addEventListener("toggle", () => {
-        if (details.open && !body.firstChild)
-          detail(board, test).then((parts) => fill(body, parts), fail);
+        if (details.open && !body.firstChild) open().catch(fail);
         if (isAlone || !details.isConnected) return;
         const others = opened().filter((other) => other !== key);
         address.amend({ open: [...others, ...(details.open ? [key] : [])].join(".") });
       });
-      details.open = isAlone || opened().includes(key);
+      details.open = isAskedFor;
       return element("li", details);
     }
 
-    // `describe(test)` gives a row's `statuses`, `tag` and `error`, and whether to show its `gist`.
+    let lists = 0;
+
+    // `describe(test)` gives a row's `statuses`, `change` and `error`, and the `results` that it
+    // opens to. Each of those has a `run`, a `row`, the status `shown` and perhaps a `title`.
     return function show(container, board, rows, describe) {
       const pages = Math.ceil(rows.length / PAGE_SIZE);
       const page = Math.max(1, Math.min(pages, parseInt(address.read().page) || 1));
       const start = (page - 1) * PAGE_SIZE;
+      const list = { isAlone: rows.length === 1, isLanding: !lists++ };
       const tests = rows.slice(start, start + PAGE_SIZE).map(board.test);
 
       function turn(label, to) {
@@ -63,7 +97,7 @@ opboard.define(
         rows.length &&
           element(
             "ol.tests",
-            tests.map((test) => item(board, test, describe(test), rows.length === 1)),
+            tests.map((test) => item(board, test, describe(test), list)),
           ),
         pages > 1 &&
           element("p.pager", turn("Previous", page - 1), position, turn("Next", page + 1)),

@@ -3,7 +3,13 @@
 import polars as pl
 
 from opboard.analyse.ids import general
-from opboard.analyse.ids.dtypes import dtype_column, dtype_families, dtype_order, per_dtype
+from opboard.analyse.ids.dtypes import (
+    dtype_column,
+    dtype_families,
+    dtype_order,
+    dtype_spellings,
+    per_dtype,
+)
 from opboard.analyse.ids.grammars import onnx, pytorch, thunder
 from opboard.analyse.ids.parts import PARTS, without_test
 from opboard.analyse.ids.patterns import apply_patterns
@@ -14,6 +20,7 @@ __all__ = [
     "dtype_column",
     "dtype_families",
     "dtype_order",
+    "dtype_spellings",
     "op_spellings",
     "per_dtype",
     "split_ids",

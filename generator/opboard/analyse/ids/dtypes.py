@@ -91,6 +91,13 @@ def dtype_columns(spellings: pl.Series) -> pl.Series:
     return spellings.replace({name: dtype_column(name) for name in spellings.drop_nulls().unique()})
 
 
+def dtype_spellings(column: str) -> tuple[str, ...]:
+    """The other ways to write a dtype, such as `fp16` and `torch.half`."""
+    others = _TABLE.get(column, "").split()
+    words = [column, *filter(str.isalpha, others)]
+    return (*others, *(f"torch.{word}" for word in words), f"np.{column}", f"numpy.{column}")
+
+
 def per_dtype(tests: pl.DataFrame) -> pl.DataFrame:
     """The rows with one dtype each in `dtype_column`: a test of two dtypes counts for both."""
     if not tests["dtype_column"].str.contains(",", literal=True).any():

@@ -15,6 +15,21 @@ WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
 _NAMESPACE = re.compile(
     r"(_refs|nn|functional|signal|windows|torch|ops|aten|linalg|special|fft)_(?=.)"
 )
+_SHORTENED_ONNX_TYPES = {
+    "batchnorm": "BatchNormalization",
+    "greaterequal": "GreaterOrEqual",
+    "instancenorm": "InstanceNormalization",
+    "l1normalization": "LpNormalization",
+    "l2normalization": "LpNormalization",
+    "lessequal": "LessOrEqual",
+    "mvn": "MeanVarianceNormalization",
+    "nllloss": "NegativeLogLikelihoodLoss",
+    "rmsnorm": "RMSNormalization",
+    "sce": "SoftmaxCrossEntropyLoss",
+    "strnormalizer": "StringNormalizer",
+    "tril": "Trilu",
+    "triu": "Trilu",
+}
 
 
 @cache
@@ -67,10 +82,16 @@ def reads_as_op(name: str) -> bool:
 
 
 def op_spellings(op: str) -> tuple[str, ...]:
-    """The id's own spelling, the dotted name, the bare name, and ONNX's op type."""
+    """The id's own spelling, the dotted and bare names, ONNX's op type, and PyTorch's names."""
     dotted = pytorch_ops().get(op) or _dotted(op)
-    onnx = _onnx_types().get(squash(op), op)
-    others = (dotted, dotted.rpartition(".")[2], op if onnx.lower() == op.lower() else onnx)
+    bare, kernel = (
+        dotted.rpartition(".")[2],
+        dotted.removeprefix("nn.functional.").replace(".", "_"),
+    )
+    onnx = _onnx_types().get(squash(kernel), op)
+    others = [dotted, bare, op if onnx.lower() in {op.lower(), kernel} else onnx]
+    if op in pytorch_ops():
+        others += [f"torch.{dotted}", f"aten::{kernel}", f"torch.ops.aten.{kernel}"]
     return tuple(dict.fromkeys([op, *filter(None, others)]))
 
 
@@ -84,7 +105,8 @@ def _dotted(op: str) -> str:
 
 @cache
 def _onnx_types() -> dict[str, str]:
-    return {squash(op): op for op in word_list("onnx_ops")}
+    """Each op type, by the squashed name that ONNX's tests give it."""
+    return {squash(op): op for op in word_list("onnx_ops")} | _SHORTENED_ONNX_TYPES
 
 
 class Vocabulary:

@@ -42,6 +42,18 @@ def disagreements(environments: Environments) -> dict[str, dict[str, str]]:
     return {key: some for key, some in sorted(values.items()) if len(set(some.values())) > 1}
 
 
+def own_environments(run: Run) -> dict[str, dict[str, str | None]]:
+    """Where each backend's environment differs from the run's, with None for what it lacks."""
+    return {
+        backend: {
+            key: stated.get(key)
+            for key in run.environment | stated
+            if stated.get(key) != run.environment.get(key)
+        }
+        for backend, stated in run.environments.items()
+    }
+
+
 def environment_changes(
     earlier: Mapping[str, Mapping[str, str]], run: Run
 ) -> tuple[EnvironmentChange, ...]:

@@ -11,7 +11,7 @@ from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import Cause, Comparison, Finding, Night, Run, RunSummary
-from opboard.analyse.run.environments import disagreements
+from opboard.analyse.run.environments import disagreements, own_environments
 from opboard.analyse.timeline.compare import compare_paired, judged
 from opboard.analyse.timeline.night import night_of
 from opboard.analyse.timeline.record import Timeline, blank, causes_not_run, extend, pair
@@ -84,5 +84,6 @@ def _summarise(
         problems=run.problems,
         environment=run.environment,
         disagreements=disagreements(run.environments),
+        own_environments=own_environments(run),
         environment_changes=comparison.environment if comparison else (),
     )

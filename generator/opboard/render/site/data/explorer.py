@@ -7,30 +7,31 @@ once per table row. The files are scripts, because a page opened from disk canno
 
 import zlib
 from collections.abc import Iterator
+from functools import reduce
 from itertools import accumulate
 
 import polars as pl
 from msgspec import json
 
-from opboard.analyse.causes import family_title
 from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.model import CHANGES
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import CHANGE_TABLE, LOOKED_PAST
 from opboard.analyse.timeline.record import beside
+from opboard.render.exports.csv import FORMULA
 from opboard.render.rerun import RERUN_GROUP, rerun_pieces
 from opboard.render.site import urls
+from opboard.render.site.data import filters
 from opboard.render.site.data.columns import by_column, factor
 from opboard.render.site.data.texts import chunk_texts, encode_chunk
 from opboard.render.site.site import Site
 from opboard.render.text import wording
-from opboard.render.text.mismatches import SIZE_WORDS
-from opboard.render.text.wording import setting
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
 _NAME = ("name", "check", "op", "device", "dtype_column")
 _PARTS = ("check", "op", "device", "dtype")
-_OUTCOME = ("letters", "status", "cause", "change", "text", "size", "times")
+_FILTERED = tuple(name for name, one in filters.FILTERS.items() if one.table == "outcomes")
+_REPEATED = ("letters", "status", "tag", *_FILTERED)
+_OUTCOME = (*_REPEATED, "text", "times")
 _ORIGIN = ("source", "job", "url", "attempts")
 
 # Keeps years of history small. data.js turns each "P*" back into 16 of "P".
@@ -56,9 +57,7 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
         "tests": {
             "places": by_column(places),
             "names": by_column(names.rename({"dtype_column": "dtype"}), repetitive=_PARTS),
-            "outcomes": by_column(
-                outcomes, repetitive=("letters", "status", "cause", "change", "size")
-            ),
+            "outcomes": by_column(outcomes, repetitive=_REPEATED),
             "rows": by_column(tests),
         },
         "details": {
@@ -66,6 +65,14 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
             "rows": by_column(details),
         },
         "twins": by_column(_twin_steps(site)),
+        "spellings": filters.spellings(site),
+        "environments": [
+            {
+                "joined": [*run.environment.items()],
+                "own": [(name, [*own.items()]) for name, own in run.own_environments.items()],
+            }
+            for run in site.board.runs
+        ],
         **{f"texts-{number}": encode_chunk(chunk) for number, chunk in enumerate(chunks)},
     }
     encoded = {name: json.encode(content) for name, content in contents.items()}
@@ -88,7 +95,9 @@ def _rows(site: Site) -> pl.DataFrame:
         "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN, "size", times
     )
     timeline = site.board.timeline.select("key", *_PLACE, *_NAME, "letters")
-    rows = beside(timeline, results)
+    tags = pl.DataFrame([*site.tags.items()], {"key": pl.UInt64, "tag": pl.String}, orient="row")
+    added = (one.values(site) for one in filters.FILTERS.values() if one.values)
+    rows = reduce(beside, (results, tags, site.failures.select("key", "account"), *added), timeline)
     if site.board.comparison is None:
         return rows.with_columns(change=pl.lit(None, pl.String))
     return beside(rows, site.board.comparison.changes.select("key", "change"))
@@ -122,28 +131,22 @@ def _index(site: Site) -> dict[str, object]:
                 "ci": site.links.ci(run.info),
                 "problems": [problem.message for problem in run.problems[:3]],
                 "problem_count": len(run.problems),
-                "environment_changes": [
-                    (setting(c), c.old, c.new) for c in run.environment_changes
-                ],
             }
             for run in board.runs
         ],
         "backends": [(name, site.backend_title(name)) for name in site.backends],
         "ops": [(name, urls.op(name)) for name in site.ops],
-        "dtypes": site.dtypes,
-        "families": [
-            (name, family_title(causes), [cause.id for cause in causes])
-            for name, causes in site.families.items()
-        ],
         "causes": [
             (cause, board.causes[cause].title, urls.cause(cause))
             for cause, failures in site.causes.items()
             if failures
         ],
-        "changes": [(change, wording.CHANGES[change]) for change in CHANGES],
-        "sizes": [(size, words.label) for size, words in SIZE_WORDS.items()],
+        "filters": filters.described(site),
+        "tags": ("known", "flaky"),
+        "formula": FORMULA,
         "change_table": CHANGE_TABLE,
         "looked_past": LOOKED_PAST,
+        "by_itself": dict(zip(letters.FLAKES, letters.BROKEN, strict=True)),
         "words": letters.WORDS,
         "links": {"source": site.settings.links.source, "compare": site.settings.links.compare},
     }

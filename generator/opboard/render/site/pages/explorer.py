@@ -3,23 +3,15 @@
 from collections.abc import Iterator
 
 from opboard.render.site import urls
+from opboard.render.site.data.filters import FILTERS
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 
-_FILTERS = {
-    "backend": "Backend",
-    "config": "Configuration",
-    "op": "Op",
-    "dtype": "Dtype",
-    "check": "Check",
-    "suite": "Suite",
-    "cause": "Cause",
-    "size": "Size of error",
-    "change": "Change",
-}
-
 
 def pages(site: Site) -> Iterator[Page]:
-    yield Page(urls.EXPLORER, "explorer.md", "Test explorer", {"filters": _FILTERS}, tab="Explorer")
+    labels = {name: one.label for name, one in FILTERS.items()}
+    yield Page(urls.EXPLORER, "explorer.md", "Test explorer", {"filters": labels}, tab="Explorer")
     can_compare = len(site.board.runs) > 1 or len(site.backends) > 1
-    yield Page(urls.COMPARE, "compare.md", "Compare", tab="Compare" if can_compare else "")
+    # Compare has buttons for its changes.
+    data = {"filters": {name: label for name, label in labels.items() if name != "change"}}
+    yield Page(urls.COMPARE, "compare.md", "Compare", data, tab="Compare" if can_compare else "")
