@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.read.formats.ctrf import read_ctrf
+from opboard.read.report import take_columns
 from opboard.read.rows.table import Table
 from support.reports import kinds, read_data
 
@@ -69,6 +70,6 @@ ANYTHING = st.recursive(
 def test_fields_of_the_wrong_type_lose_no_test(tests):
     cases = read_ctrf(ctrf(tests).decode(), "report.json").cases
     table = Table()
-    table.add("report.json", cases.copy())
+    table.add("report.json", take_columns(cases.copy()))
     assert len(cases) == len(tests)
     assert set(table.results()["name"]) == {case.name for case in cases}

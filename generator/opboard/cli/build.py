@@ -36,6 +36,10 @@ def build(
 
     INPUT is a report, a log, a folder, an archive, or - for standard input.
     """
+    from opboard.read.parsing import Parsing
+
+    parsing = Parsing(inputs) if inputs else None
+
     from opboard.history.ingest import UNDECLARED, UNNAMED, ingest
     from opboard.settings import load_config
 
@@ -43,9 +47,9 @@ def build(
     stored = None
     if not inputs and (run, origin) != (UNNAMED, UNDECLARED):
         raise click.UsageError("--run, --commit and their like describe INPUT, and none is given.")
-    if inputs:
+    if parsing:
         stored = ingest(
-            inputs, history_location, settings, run=run, origin=origin, progress=progress
+            parsing, history_location, settings, run=run, origin=origin, progress=progress
         )
         say(describe_ingest(stored))
 

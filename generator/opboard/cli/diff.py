@@ -29,6 +29,10 @@ def diff(
     BASE and HEAD are each a report, a log, a folder, an archive, or the id or release label of a
     stored run.
     """
+    from opboard.read.parsing import parse_if_path
+
+    runs = [parse_if_path(name) for name in (base_name, head_name)]
+
     from opboard.load.gate import load_comparison, load_decision
     from opboard.load.runs import find_runs
     from opboard.render.github.report import pull_request_report
@@ -36,8 +40,7 @@ def diff(
     from opboard.settings import load_config
 
     settings = load_config(config_file)
-    names = [base_name, head_name]
-    base, head = find_runs(names, history_location, settings, backend=backend, progress=progress)
+    base, head = find_runs(runs, history_location, settings, backend=backend, progress=progress)
     if form == "markdown":
         text = pull_request_report(load_decision(head, base, history_location, settings), settings)
     elif form == "json":

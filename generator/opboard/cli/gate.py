@@ -47,6 +47,11 @@ def gate(
     A failure is not new if it is in known-failures.yml, fails the same way in BASE, or is a flake:
     the test has failed that way before, and chance explains its present streak.
     """
+    from opboard.read.parsing import parse_if_path
+
+    names = [inputs[0] if len(inputs) == 1 else inputs, *([base_name] if base_name else [])]
+    runs = [parse_if_path(name) for name in names]
+
     from opboard.analyse.gate.decision import Allowed
     from opboard.load.gate import load_decision
     from opboard.load.runs import find_runs
@@ -54,8 +59,7 @@ def gate(
     from opboard.settings import load_config
 
     settings = load_config(config_file)
-    names = [inputs[0] if len(inputs) == 1 else inputs, *([base_name] if base_name else [])]
-    head, *bases = find_runs(names, history_location, settings, backend=backend, progress=progress)
+    head, *bases = find_runs(runs, history_location, settings, backend=backend, progress=progress)
     base = bases[0] if bases else None
     decision = load_decision(head, base, history_location, settings, Allowed(failures, suites))
     write_result(gate_json(decision) if form == "json" else gate_text(decision, settings))

@@ -144,9 +144,13 @@ def ingest(
 
     INPUT is a report, a log, a folder, an archive, or - for standard input.
     """
+    from opboard.read.parsing import Parsing
+
+    parsing = Parsing(inputs)
+
     from opboard.history.ingest import ingest as store
     from opboard.settings import load_config
 
     settings = load_config(config_file)
-    ingested = store(inputs, history_location, settings, run=run, origin=origin, progress=progress)
+    ingested = store(parsing, history_location, settings, run=run, origin=origin, progress=progress)
     say(describe_ingest(ingested))

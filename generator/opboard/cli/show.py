@@ -10,8 +10,6 @@ from opboard.cli.options import config_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 from opboard.render.exports import FORMATS, export
-from opboard.render.terminal import printable
-from opboard.render.text.problems import message
 
 
 def _filter(name: str, plural: str, meaning: str) -> Callable[[Any], Any]:
@@ -41,11 +39,17 @@ def show(
     INPUT is a report, a log, a folder, an archive, or - for standard input. A filter can be
     repeated, or list several values with commas.
     """
+    from opboard.read.parsing import Parsing
+
+    parsing = Parsing(inputs)
+
     from opboard.load.runs import read_run
     from opboard.render.exports.selection import select
+    from opboard.render.terminal import printable
+    from opboard.render.text.problems import message
     from opboard.settings import load_config
 
-    run = read_run(inputs, load_config(config_file), progress=progress)
+    run = read_run(parsing, load_config(config_file), progress=progress)
     write_result(export(select(run, **filters), form))
     if form == "csv":  # the one format with no place for them
         for problem in run.problems:

@@ -15,6 +15,7 @@ from opboard.history.repeats import count_repeats, stored_before_upgrade
 from opboard.history.stored_run import counted_before, first_known, with_lost_facts
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
+from opboard.read.parsing import Inputs
 from opboard.read.reading import Reading
 from opboard.read.rows.cleaning import masked_run
 from opboard.read.rows.secrets import mask, mask_setting
@@ -36,7 +37,7 @@ class Ingested:
 
 
 def ingest(  # noqa: PLR0913 - all but three are optional
-    inputs: Sequence[str],
+    inputs: Inputs,
     history_location: str,
     settings: Settings,
     *,

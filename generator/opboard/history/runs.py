@@ -1,15 +1,16 @@
 """The stored runs. There is no index and no lock: a writer only ever adds a file of its own."""
 
-from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import compress, groupby
+from typing import TypeVar
 
 import polars as pl
 from msgspec import json
 
+from opboard.background import on_threads
 from opboard.errors import HistoryError
 from opboard.history import layout, parts
 from opboard.history.leftovers import SIGNED, Signatures, signatures, with_leftovers
@@ -23,6 +24,8 @@ from opboard.history.stored_run import (
     without_future,
 )
 from opboard.read.reading import Reading
+
+T = TypeVar("T")
 
 SIGNATURES = "report-signatures"  # the name of a cache
 
@@ -94,8 +97,8 @@ class History:
     def verified(self, runs: Sequence[StoredRun]) -> list[StoredRun]:
         """The runs with every byte checked, and any altered part counted as damaged."""
         names = [part.name for run in runs for part in run.parts]
-        with self._doing("read"), self._pool() as pool:
-            intact = set(compress(names, pool.map(self._is_intact, names)))
+        with self._doing("read"):
+            intact = set(compress(names, self._each(self._is_intact, names)))
         return [
             replace(
                 run,
@@ -144,8 +147,7 @@ class History:
         return data if stored[:8] == parts.checksum(data).encode() else None
 
     def read_caches(self, names: Sequence[str]) -> list[bytes | None]:
-        with self._pool() as pool:
-            return list(pool.map(self.read_cache, names))
+        return list(self._each(self.read_cache, names))
 
     def cached(self, names: Sequence[str]) -> list[str]:
         """Those of the names that have a cache."""
@@ -167,10 +169,10 @@ class History:
                     self._storage.delete(name)
 
     def _load(self, folder: str) -> list[StoredRun]:
-        with self._doing("read"), self._pool() as pool:
+        with self._doing("read"):
             files = self._storage.names(folder)
             names = list(filter(layout.is_part, files))
-            opened = dict(zip(names, pool.map(self._open, names), strict=True))
+            opened = dict(zip(names, self._each(self._open, names), strict=True))
             labels = {
                 _folder_of(name): self._storage.read(name).decode("utf-8-sig", "replace").strip()
                 for name in files
@@ -181,8 +183,11 @@ class History:
             for folder, group in groupby(sorted(names, key=_folder_of), _folder_of)
         ]
 
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(1 if isinstance(self._storage, Folder) else 32)
+    def _each(self, read: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
+        """The result for each name. A bucket answers slowly, but many requests at once."""
+        return (
+            map(read, names) if isinstance(self._storage, Folder) else on_threads(read, names, 32)
+        )
 
     def _is_intact(self, name: str) -> bool:
         try:

@@ -1,11 +1,9 @@
 """Analyse the runs of one series in order, from wherever the cache lets that start."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeVar
 
 import msgspec
 import polars as pl
@@ -17,14 +15,13 @@ from opboard.analyse.run.assembly import Assembly, assemble
 from opboard.analyse.timeline.flakiness import RECENT_RUNS
 from opboard.analyse.timeline.record import KEPT_RUNS
 from opboard.analyse.timeline.rollup import Rollup, Step, advance
+from opboard.background import ahead
 from opboard.history import History, StoredRun
 from opboard.load import cache
 from opboard.load.damage import with_doubted_flakes, with_earlier_damage
 from opboard.load.stored import readings_of
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -87,7 +84,7 @@ class Replay:
         rollup = next(filter(None, found), None)
         start, end = len(rollup.runs) if rollup else 0, len(self.runs)
         runs = with_earlier_damage(self.runs)[start:]
-        analysed = _ahead(self._analyse(runs, rollup.ids if rollup else None))
+        analysed = ahead(self._analyse(runs, rollup.ids if rollup else None))
         for index, (alone, ids) in enumerate(
             self.progress(analysed, "Analysing", end - start), start
         ):
@@ -108,7 +105,7 @@ class Replay:
     def _analyse(
         self, runs: Sequence[StoredRun], ids: pl.DataFrame | None
     ) -> Iterator[tuple[Run, pl.DataFrame]]:
-        for stored, parts in zip(runs, _ahead(self._assemble(runs, ids)), strict=True):
+        for stored, parts in zip(runs, ahead(self._assemble(runs, ids)), strict=True):
             run = analyse_run(stored.info, parts, self.settings)
             yield replace(run, tests=in_order(run.tests)) if stored is runs[-1] else run, parts.ids
 
@@ -118,12 +115,3 @@ class Replay:
             parts = assemble(readings, self.settings, self.backend_names, ids)
             ids = parts.ids
             yield parts
-
-
-def _ahead(items: Iterator[T]) -> Iterator[T]:
-    """Make each item on another thread while the caller works on the one before."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
@@ -19,13 +18,14 @@ from opboard.load.owners import Owners
 from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
+from opboard.read.parsing import Inputs, parse_if_path
 from opboard.read.reading import Reading
 from opboard.records import Origin, RunInfo
 from opboard.settings import Settings
 
 
 def read_run(
-    inputs: Sequence[str], settings: Settings, *, backend: str = "", progress: Progress = silent
+    inputs: Inputs, settings: Settings, *, backend: str = "", progress: Progress = silent
 ) -> Run:
     """Read files, folders or archives as one run, storing nothing."""
     reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
@@ -41,7 +41,7 @@ def find_run(name: str, history_location: str, settings: Settings) -> Run:
 
 
 def find_runs(
-    runs: Sequence[str | Sequence[str]],
+    runs: Sequence[str | Inputs],
     history_location: str,
     settings: Settings,
     *,
@@ -56,8 +56,8 @@ def find_runs(
     names: frozenset[str] = frozenset()
     found: list[tuple[RunInfo, list[Reading]]] = []
     stored, unstored = history.runs(), {}
-    for run in runs:
-        if isinstance(run, str) and run != "-" and not Path(run).exists():
+    for run in map(parse_if_path, runs):
+        if isinstance(run, str):
             matches = [r for r in stored if r.info.id == run] or [
                 r for r in stored if r.label == run
             ]
@@ -66,8 +66,7 @@ def find_runs(
             found.append((matches[-1].info, readings_of(history, matches[-1])))
             names |= backend_names(history, stored, settings)
         else:
-            inputs = [run] if isinstance(run, str) else run
-            reading = read_inputs(inputs, origin=Origin(backend=backend), progress=progress)
+            reading = read_inputs(run, origin=Origin(backend=backend), progress=progress)
             unstored[len(found)] = reading
             found.append((reading.facts.run, [reading]))
             names |= names_that_distinguish([reading], settings)

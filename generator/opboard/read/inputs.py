@@ -1,8 +1,8 @@
 """Put one reading together from all the files of all the inputs."""
 
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 
 import polars as pl
 from msgspec.structs import replace
@@ -12,14 +12,13 @@ from opboard.progress import Progress
 from opboard.read.files import bazel_tree, passed_over
 from opboard.read.files.file import File, FileError, without_packing
 from opboard.read.files.manifest import load_manifest, overlay
-from opboard.read.files.pytorch_tree import TreePlace, place_in_tree
-from opboard.read.files.walk import STDIN, Input, find_inputs
+from opboard.read.files.walk import STDIN, Input
 from opboard.read.formats import environment, xdist
-from opboard.read.formats.detect import read_file
+from opboard.read.parsing import Found, Inputs, Outcome, Parsed, Parsing, public_path
 from opboard.read.reading import Reading
 from opboard.read.report import Report
 from opboard.read.rows.cleaning import clean_facts
-from opboard.read.rows.secrets import mask, mask_name, mask_path
+from opboard.read.rows.secrets import mask, mask_name
 from opboard.read.rows.table import Table
 from opboard.read.values import printable
 from opboard.records import MANIFEST_NAME, Facts, Manifest, Origin, Problem, RunInfo, Source
@@ -27,18 +26,22 @@ from opboard.records import MANIFEST_NAME, Facts, Manifest, Origin, Problem, Run
 _FORMATS = "JUnit XML, CTRF JSON, pytest's report log or a test runner's console log"
 
 
-def read_all(given: Sequence[str], flags: Origin, progress: Progress) -> Reading:
-    if not given:
-        raise InputError("No input was given.")
-    inputs = find_inputs(given)
+def read_all(given: Inputs, flags: Origin, progress: Progress) -> Reading:
+    parsing = given if isinstance(given, Parsing) else Parsing(given)
+    inputs = parsing.inputs
     reader = _Reader(flags)
-    manifests = {item.label: reader.open(item) for item in inputs}
+    manifests = {item.given: reader.open(item) for item in inputs}
     if len(ids := {manifest.run.id for manifest in manifests.values() if manifest}) > 1:
         raise InputError(f"The inputs are different runs ({', '.join(sorted(ids))}); give one.")
-    work = [(item, member) for item in inputs for member in item.members or [""]]
-    for item, member in progress(work, "Reading", len(work)):
-        if member != MANIFEST_NAME and (member or not item.is_folder):
-            reader.read(item, member, manifests[item.label])
+    # An archive counts as one, as its files are known only when it has been read.
+    members = groupby(parsing.files(), lambda pair: (pair[0].given, pair[0].member))
+    total = sum(len(item.members) or 1 for item in inputs)
+    for (name, member), files in progress(members, "Reading", total):
+        manifest = manifests[name]
+        declared = manifest and manifest.origins.get(member.partition("/")[0])
+        origin = _masked(overlay(declared or Origin(), flags))
+        for found, outcome in files:
+            reader.read(found, outcome, origin)
     results = reader.results()
     reader.check_use(inputs)
     facts = reader.facts(results)
@@ -61,7 +64,6 @@ class _Reader:
         self._testless_logs: list[Problem] = []  # which are problems depends on the other files
         self._unread: list[tuple[Problem, list[str]]] = []  # likewise; each with its failures
         self._guesses: list[tuple[str, Callable[[], None]]] = []  # an input, and how to add it
-        self._contents: dict[str, list[tuple[int, int]]] = {}  # sizes and checksums, by path
         self._used: set[str] = set()  # the inputs that gave anything
 
     def open(self, item: Input) -> Manifest | None:
@@ -80,46 +82,37 @@ class _Reader:
                 raise InputError(f"The input holds collected runs; give one, such as {folder}.")
             # It may be an artifact's own, so it is not believed; but it may tell of lost jobs.
             error, origin = FileError("nested-run"), _masked(self._flags)
-            self._problems += [_problem(error, _public(f"{item.label}/{r}"), origin) for r in runs]
+            self._problems += [
+                _problem(error, public_path(f"{item.label}/{r}"), origin) for r in runs
+            ]
         return manifest
 
-    def read(self, item: Input, member: str, manifest: Manifest | None) -> None:
-        declared = manifest and manifest.origins.get(member.partition("/")[0])
-        origin = _masked(overlay(declared or Origin(), self._flags))
-        # The folders above the input may show that it lies in PyTorch's tree.
-        above = item.path.as_posix().removesuffix(item.label).rstrip("/")
-        for file in item.files(member):
-            tree = place_in_tree(printable(f"{above}/{file.path}"))
-            placed = overlay(Origin(config=tree.config), origin) if tree else origin
-            if self._read_file(item, file, placed, tree):
-                self._used.add(item.given)
-
-    def _read_file(self, item: Input, file: File, origin: Origin, tree: TreePlace | None) -> bool:
-        """Read one file, and return whether it is of any concern."""
-        path = _public(file.path)
-        name = path.rpartition("/")[2].lower()
+    def read(self, found: Found, outcome: Outcome, origin: Origin) -> None:
+        file, path, source = found.file, found.path, found.source
+        if found.tree:
+            origin = overlay(Origin(config=found.tree.config), origin)
         if file.error:
-            # Each layer of a cut archive tells of the same cut.
+            # Each layer of a cut archive reports the same cut.
             last = self._problems[-1].source if self._problems else ""
             if without_packing(last) != without_packing(path):
                 self._problems.append(_problem(file.error, path, origin))
-        elif name == environment.FILE_NAME:
-            self._environments.append((path[: -len(name)], environment.read_environment(file.text)))
-        elif name.endswith(".log") and "err" not in name and not file.data.strip(b"\0\r\n "):
+        elif found.is_environment:
+            folder = path[: -len(environment.FILE_NAME)]
+            self._environments.append((folder, environment.read_environment(file.text)))
+        elif found.is_empty_log:
             self._testless_logs.append(_problem(FileError("empty-file"), path, origin))
-        elif source := self._unique(path, file.data):
-            try:
-                found = read_file(file, source)
-            except FileError as error:
-                self._problems.append(_problem(error, source, origin))
-            else:
-                if found and found[1].is_guess:
-                    self._guesses.append((item.given, partial(self._add, *found, source, origin)))
-                if not found or found[1].is_guess:
-                    self._pass_over(file, source, origin)
-                    return False
-                self._add(*found, source, origin, tree if found[0] == "junit" else None)
-        return True
+        elif isinstance(outcome, FileError):
+            self._problems.append(_problem(outcome, source, origin))
+        elif outcome and not outcome.report.is_guess:
+            self._add(
+                outcome, source, origin, retries=bool(found.tree) and outcome.format == "junit"
+            )
+        elif source:
+            if outcome:
+                self._guesses.append((found.given, partial(self._add, outcome, source, origin)))
+            self._pass_over(file, source, origin)
+            return
+        self._used.add(found.given)
 
     def _pass_over(self, file: File, source: str, origin: Origin) -> None:
         nothing = FileError("no-results", "other-logs")
@@ -130,31 +123,17 @@ class _Reader:
         if failures := passed_over.failures_in(source, text):
             self._unread.append((_problem(FileError("unread-failures"), source, origin), failures))
 
-    def _unique(self, path: str, data: bytes) -> str:
-        """A path of its own for the file; empty if it is a copy of one that was read."""
-        contents = self._contents.setdefault(path, [])
-        content = len(data), zlib.crc32(data)
-        if content in contents:
-            return ""
-        contents.append(content)
-        return path if len(contents) == 1 else f"{path}~{len(contents)}"
-
-    def _add(
-        self, kind: str, report: Report, path: str, origin: Origin, tree: TreePlace | None = None
-    ) -> None:
-        if tree:
-            tree.align(report.cases)
-        if not (report.cases or report.problems or report.jobs or report.totals):
+    def _add(self, parsed: Parsed, path: str, origin: Origin, *, retries: bool = False) -> None:
+        kind, report, cases = parsed
+        if not (cases or report.problems or report.jobs or report.totals):
             self._empty.add(path)
         self._look_for_failures(report.unread, path, origin)
         report.unread = ""
-        self._table.add(path, report.cases)
+        self._table.add(path, cases)
         self._reports.append(report)
         self._problems += [replace(p, origin=overlay(p.origin, origin)) for p in report.problems]
         self._sources.append(
-            Source(
-                path=path, format=kind, started=report.started, retries=bool(tree), origin=origin
-            )
+            Source(path=path, format=kind, started=report.started, retries=retries, origin=origin)
         )
 
     def results(self) -> pl.DataFrame:
@@ -182,7 +161,7 @@ class _Reader:
         for item in unused:
             # Whoever names one of these expects results from it.
             if item.given == STDIN or (item.is_folder and not item.members):
-                error, path = FileError("no-results"), _public(item.label)
+                error, path = FileError("no-results"), public_path(item.label)
                 self._problems.append(_problem(error, path, _masked(self._flags)))
 
     def facts(self, results: pl.DataFrame) -> Facts:
@@ -223,10 +202,6 @@ class _Reader:
             *passed_over.unread_failures(self._unread, results),
         ]
         return list(dict.fromkeys(problems))
-
-
-def _public(path: str) -> str:
-    return mask_path(printable(path))
 
 
 def _masked(origin: Origin) -> Origin:

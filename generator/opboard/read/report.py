@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from opboard.problems import KINDS
 from opboard.records import Job, Problem, Status, Total
@@ -15,7 +15,7 @@ from opboard.records import Job, Problem, Status, Total
 RECORDS = ("problem", "job", "total")
 
 
-class Case(Struct, gc=False, omit_defaults=True):
+class Case(Struct, gc=False):
     """One result of one test, as the file states it. `naming` spells the first three fields."""
 
     suite: str
@@ -40,6 +40,9 @@ class Case(Struct, gc=False, omit_defaults=True):
 
 
 Key = tuple[str, str, str]
+Columns = tuple[tuple[object, ...], ...]  # of some cases: the values of each field of `Case`
+
+_CACHED_CASES = 2_000  # so many are turned into columns within the processor's cache
 
 
 key_of: Callable[[Case], Key] = attrgetter("suite", "classname", "name")
@@ -56,6 +59,15 @@ class Report(Struct):
     branch: str = ""
     unread: str = ""  # the rest of the file, which may list failures in another form
     is_guess: bool = False  # it counts only if the input holds no other report
+
+
+def take_columns(cases: list[Case]) -> list[Columns]:
+    """The cases as columns, in pieces. They leave the list, so that none is held twice."""
+    pieces = []
+    while cases:
+        pieces.append(tuple(zip(*map(astuple, cases[-_CACHED_CASES:]), strict=True)))
+        del cases[-_CACHED_CASES:]
+    return pieces[::-1]
 
 
 def declare(case: Case, properties: dict[str, str]) -> None:

@@ -3,8 +3,6 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
-from dateutil import parser
-
 _DAYS_AGO = {"now": 0, "today": 0, "yesterday": 1}
 _ADVICE = "Write it as 2027-01-04 or 2027-01-04T02:00+01:00."
 
@@ -18,6 +16,8 @@ def parse_date(text: str) -> date:
 
 def parse_time(text: str) -> datetime:
     """The moment in UTC, which is also the zone of a time that names none."""
+    from dateutil import parser  # noqa: PLC0415 - slow to import
+
     text = text.strip()
     if text.lower() in _DAYS_AGO:
         return datetime.now(UTC) - timedelta(days=_DAYS_AGO[text.lower()])

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from posixpath import dirname
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from opboard.read.report import Case, Key, key_of
 from opboard.records import FAILING, Problem
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _CRASH = re.compile(r"(?:failed on setup with \")?worker '?gw(\d{1,6})'? crashed")
 _RESTARTS_PER_WORKER = 4  # xdist's default
@@ -49,7 +51,7 @@ def early_end(cases: list[Case], source: str) -> Problem | None:
     return None
 
 
-def retried_crashes(problems: Collection[Problem], results: pl.DataFrame) -> Iterator[Problem]:
+def retried_crashes(problems: Collection[Problem], results: "pl.DataFrame") -> Iterator[Problem]:
     """The problems of reports in which a crash that passed on its retry looks like a Ctrl-C.
 
     A log of the same tests, with a retry and no problem of its own, shows which it was.

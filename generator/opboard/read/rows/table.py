@@ -1,67 +1,64 @@
 """Turn the cases of many files into the table of results."""
 
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from io import BytesIO
-from typing import IO
+from concurrent.futures import Future, wait
+from functools import reduce
+from operator import iadd
 
-import msgspec
 import polars as pl
 
+from opboard.background import in_background
 from opboard.columns import RESULTS, with_defaults
-from opboard.read.report import Case
+from opboard.read.report import Case, Columns
 from opboard.read.rows.cleaning import clean_rows
 from opboard.read.rows.retries import merge_attempts
 
-_BATCH = 15_000  # cases; small files share one conversion
-_CASE_COLUMNS = {
-    **{column: kind for column, kind in RESULTS.items() if column in Case.__struct_fields__},
-    "attempt": pl.UInt32(),
-}
+_BATCH = 30_000  # cases; small files share one conversion
+_CASE_COLUMNS = {name: {**RESULTS, "attempt": pl.UInt32()}[name] for name in Case.__struct_fields__}
 _SUBTEST = r"(?s)^(test[0-9A-Za-z_]*) [\[(].*[\])]$"
 _ONE_TEST = ("source", "backend", "config", "suite", "classname", "name")
 
 
 class Table:
-    """Cases reach polars as JSON lines, which it converts on another core while Python reads on."""
+    """Cases become rows batch by batch, on another core while the caller reads on."""
 
     def __init__(self) -> None:
-        self._converter = ThreadPoolExecutor(1)
         self._batches: list[Future[pl.DataFrame]] = []
-        self._lines: list[IO[bytes]] = []
-        self._sizes: dict[str, int] = {}  # how many of the lines each source has
+        self._pieces: list[Columns] = []
+        self._sizes: dict[str, int] = {}  # how many of the waiting cases each source has
         self._waiting = 0
 
-    def add(self, source: str, cases: list[Case]) -> None:
+    def add(self, source: str, cases: list[Columns]) -> None:
         """Move the cases out of the list and into the table, so that none is held twice."""
         if not cases:
             return
-        self._sizes[source] = len(cases)
-        self._waiting += len(cases)
-        while cases:
-            self._lines.append(BytesIO(msgspec.json.Encoder().encode_lines(cases[:_BATCH])))
-            del cases[:_BATCH]
+        self._sizes[source] = sum(len(piece[0]) for piece in cases)
+        self._waiting += self._sizes[source]
+        self._pieces += cases
+        cases.clear()
         if self._waiting >= _BATCH:
-            self._batches.append(self._converter.submit(_convert, self._lines, self._sizes))
-            self._lines, self._sizes, self._waiting = [], {}, 0
+            wait(self._batches[-2:-1])  # or batches pile up behind a fast reader
+            self._batches.append(in_background(_convert, self._pieces, self._sizes))
+            self._pieces, self._sizes, self._waiting = [], {}, 0
 
     def results(self, logs: Sequence[str] = ()) -> pl.DataFrame:
         """The rows of all files. `logs` are the sources that are console logs."""
-        last = _convert(self._lines, self._sizes) if self._lines else RESULTS.to_frame()
-        self._converter.shutdown()
+        last = _convert(self._pieces, self._sizes) if self._pieces else RESULTS.to_frame()
         rows = pl.concat([*(batch.result() for batch in self._batches), last])
         return _with_subtests_as_logged(rows, logs) if logs else rows
 
 
-def _convert(lines: list[IO[bytes]], sizes: dict[str, int]) -> pl.DataFrame:
+def _convert(pieces: list[Columns], sizes: dict[str, int]) -> pl.DataFrame:
     places = (
-        pl.LazyFrame({"source": list(sizes), "size": list(sizes.values())})
+        pl.DataFrame({"source": list(sizes), "size": list(sizes.values())})
         .select("source", position=pl.int_ranges("size", dtype=pl.UInt32))
         .explode("position")
     )
-    cases = pl.scan_ndjson(lines, schema=_CASE_COLUMNS).with_columns(pl.col("attempt").fill_null(1))
-    rows = pl.concat([places, cases], how="horizontal").collect()
-    return _merged(clean_rows(with_defaults(rows)))
+    columns = zip(_CASE_COLUMNS.items(), zip(*pieces, strict=True), strict=True)
+    cases = [pl.Series(name, reduce(iadd, parts, []), kind) for (name, kind), parts in columns]
+    pieces.clear()
+    seconds = pl.when(pl.col("seconds").is_finite()).then("seconds")
+    return _merged(clean_rows(with_defaults(places.hstack(cases).with_columns(seconds))))
 
 
 def _with_subtests_as_logged(rows: pl.DataFrame, logs: Sequence[str]) -> pl.DataFrame:
