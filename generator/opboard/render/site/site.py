@@ -11,7 +11,7 @@ from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
-from opboard.analyse.model import CHANGES, Board, Cause, Finding
+from opboard.analyse.model import CHANGES, DEFAULT_BACKEND, Board, Cause, Finding
 from opboard.analyse.timeline import letters, support
 from opboard.analyse.timeline.flakiness import HAS_RECOVERED, rank_flaky
 from opboard.analyse.timeline.record import beside
@@ -72,6 +72,11 @@ class Site:
         """With those that the latest run lacks."""
         earlier = sorted({name for run in self.board.runs for name in run.by_backend})
         return list(dict.fromkeys([*self.run.backends, *self.settings.expected.backends, *earlier]))
+
+    @property
+    def has_backends(self) -> bool:
+        """Whether the project names any backend."""
+        return bool(set(self.backends) - {DEFAULT_BACKEND})
 
     @cached_property
     def run_ids(self) -> set[str]:
@@ -212,6 +217,11 @@ class Site:
     def pairs(self) -> pl.DataFrame:
         """The `state` of each op in each dtype on each backend, and `since` when."""
         return support.support(self.pair_histories)
+
+    @cached_property
+    def op_states(self) -> pl.DataFrame:
+        """The same of each op on each backend, over all its dtypes."""
+        return support.support(self.pair_histories, ("op", "backend"))
 
     @cached_property
     def failed_jobs(self) -> list[Job]:

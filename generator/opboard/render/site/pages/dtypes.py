@@ -15,8 +15,11 @@ def pages(site: Site) -> Iterator[Page]:
     if not site.dtypes:
         return
     rows = dtype_rows(site)
-    grid = grids.fitted(grids.by_dtype(site, grids.op_cells(site, "dtype_column")))
-    yield Page(urls.DTYPES, "dtypes.md", "Dtypes", {"rows": rows, "grid": grid}, tab="Dtypes")
+    by_dtype = not grids.has_few_dtypes(site)
+    column, matrix = ("dtype_column", grids.by_dtype) if by_dtype else ("backend", grids.by_backend)
+    grid = grids.fitted(matrix(site, grids.op_cells(site, column)))
+    index = {"rows": rows, "grid": grid, "by_dtype": by_dtype}
+    yield Page(urls.DTYPES, "dtypes.md", "Dtypes", index, tab="Dtypes")
 
     failures = listings(per_dtype(site.failures), "dtype_column", most=200, budget=2_000)
     cells = grids.op_cells_within(site, "dtype_column", "backend")
@@ -27,10 +30,15 @@ def pages(site: Site) -> Iterator[Page]:
     }
     for row in rows:
         name = row.label
+        grid = grids.fitted(grids.by_backend(site, cells.get(name, {})))
         data = {
             "row": row,
             "failing": failures.get(name, NOTHING),
-            "grid": grids.fitted(grids.by_backend(site, cells[name])) if name in cells else None,
+            "grid": grid if grid.rows else None,
+            "concerns": grids.by_concern(grid),
         }
         aliases = tuple(sorted(one for one in spellings - {name} if dtype_column(one) == name))
-        yield Page(row.url, "dtype.md", name, data, kind="Dtype", aliases=aliases)
+        is_spared = site.is_spared("dtype_column", name)
+        yield Page(
+            row.url, "dtype.md", name, data, kind="Dtype", aliases=aliases, is_spared=is_spared
+        )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from opboard.render.site.site import RECENT, Site
 # Estimates in bytes, which keep a page under 2 MB.
 _GRID_BYTES, _ROW_BYTES, _CELL_BYTES = 1_200_000, 220, 68
 _MOST_COLUMNS = 48
+_BROKEN = frozenset({"fails", "partial"})
 
 # Which of its tests' letters stands for a cell in one run.
 _WORST_FIRST = letters.FAILING + letters.VICTIM + letters.RETRIED + "xPUs" + letters.ABSENT
@@ -56,14 +57,21 @@ class Grid:
     columns_left_out: int = 0
 
 
+class Concerns(NamedTuple):
+    troubled: Grid  # something fails or has no result
+    idle: Grid  # something is skipped or expected to fail
+    working: Grid
+
+
 OpCells = Mapping[str, Mapping[str | None, Cell]]  # by op, then by column
 
 
 def op_cells(site: Site, column: str) -> OpCells:
     """Each op's state by backend or by dtype."""
     cells: defaultdict[str, dict[str | None, Cell]] = defaultdict(dict)
-    states = support(site.pair_histories, ("op", column))
-    states = _with_sizes(site, states, ("op", column))
+    by = ("op", column)
+    states = site.op_states if column == "backend" else support(site.pair_histories, by)
+    states = _with_sizes(site, states, by)
     for op, name, *cell in states.select("op", column, *Cell._fields).iter_rows():
         cells[op][name] = _cell(*cell)
     return cells
@@ -79,8 +87,14 @@ def op_cells_within(site: Site, page: str, column: str) -> Mapping[str | None, O
     return cells
 
 
-def by_backend(site: Site, cells: OpCells) -> Grid:
-    return _grid(site, cells, _backend_heads(site, _used(cells)))
+def has_few_dtypes(site: Site) -> bool:
+    """Whether most tests of ops name no dtype, so that a matrix by dtype is nearly empty."""
+    return 2 * site.op_tests["dtype_column"].null_count() > site.op_tests.height
+
+
+def by_backend(site: Site, cells: OpCells, first: str | None = None) -> Grid:
+    heads = _backend_heads(site, _used(cells))
+    return _grid(site, cells, {first: heads[first]} | heads if first in heads else heads)
 
 
 def by_dtype(site: Site, cells: OpCells) -> Grid:
@@ -97,14 +111,18 @@ def fitted(grid: Grid) -> Grid:
     room = room_for_rows(grid)
     if len(grid.rows) <= room:
         return grid
+    ranked = sorted(range(len(grid.rows)), key=lambda index: _concern(grid.rows[index][1]))
+    rows = [grid.rows[index] for index in sorted(ranked[:room])]
+    return replace(grid, rows=rows, rows_left_out=len(grid.rows) - room)
 
-    def concern(index: int) -> tuple[bool, bool]:
-        states = {cell.state for cell in grid.rows[index][1] if cell}
-        return states.isdisjoint({"fails", "partial", "missing"}), states == {"works"}
 
-    kept = sorted(sorted(range(len(grid.rows)), key=concern)[:room])
-    rows = [grid.rows[index] for index in kept]
-    return Grid(grid.columns, rows, len(grid.rows) - room, grid.columns_left_out)
+def by_concern(grid: Grid, columns: int | None = None) -> Concerns:
+    """The rows by what their first `columns` show, with ops that fail before those in doubt."""
+    rows: defaultdict[int, list[Any]] = defaultdict(list)
+    for row in grid.rows:
+        rows[_concern(row[1][:columns])].append(row)
+    parts = (rows[0] + rows[1], rows[2], rows[3])
+    return Concerns(*(replace(grid, rows=part, rows_left_out=0) for part in parts))
 
 
 def op_grids(site: Site) -> dict[str, Grid]:
@@ -129,7 +147,7 @@ def op_grids(site: Site) -> dict[str, Grid]:
     grids = {}
     for op, rows in cells.items():
         heads = dtype_heads(_used(rows))
-        dtypes = list(heads)[:_MOST_COLUMNS]
+        dtypes = _kept_columns(heads, rows.values())
         grids[op] = Grid(
             [heads[dtype] for dtype in dtypes],
             [
@@ -143,6 +161,23 @@ def op_grids(site: Site) -> dict[str, Grid]:
 
 
 _cell = cache(Cell)
+
+
+def _concern(cells: Iterable[Cell | OpCell | None]) -> int:
+    """0 if any is broken, else 1 if any has no result, else 2 unless they all work, else 3."""
+    states = {cell.state for cell in cells if cell}
+    return [bool(states & _BROKEN), "missing" in states, states != {"works"}, True].index(True)
+
+
+def _kept_columns(
+    names: Iterable[str | None], rows: Iterable[Mapping[str | None, Cell | OpCell]]
+) -> list[str | None]:
+    """As many as fit, in their order. Those in which everything works are the first to go."""
+    names, rows = list(names), list(rows)
+    if len(names) <= _MOST_COLUMNS:
+        return names
+    ranked = sorted(names, key=lambda name: _concern(row.get(name) for row in rows))
+    return sorted(ranked[:_MOST_COLUMNS], key=names.index)
 
 
 def _with_sizes(site: Site, cells: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
@@ -178,7 +213,7 @@ def _used(rows: Mapping[Any, Mapping[str | None, object]]) -> frozenset[str | No
 
 
 def _grid(site: Site, cells: OpCells, heads: dict[str | None, Head]) -> Grid:
-    names = list(heads)[:_MOST_COLUMNS]
+    names = _kept_columns(heads, cells.values())
     return Grid(
         [heads[name] for name in names],
         [
