@@ -177,6 +177,7 @@ class FakeGitHub(_Service):
         super().__init__(latency)
         self.url = f"{self.api.url}/api/v3"
         self.artifacts, self.pulls, self.comments = {}, {}, {}
+        self.issues = {}
         self.remaining = 1000
         self.unindexed, self.unlisted = set(), set()  # runs that filtered lists, or all, lack
         self.left_out = set()  # optional fields of a job
@@ -289,6 +290,28 @@ class FakeGitHub(_Service):
         self.comments[number].append({"id": next(self._ids), "body": body, "user": user})
         return self.comments[number][-1]
 
+    def add_issue(self, title, body, labels=(), login="github-actions[bot]"):
+        number = max(self.issues, default=0) + 1
+        self.issues[number] = {
+            "number": number,
+            "html_url": f"https://git.example/acme/ops/issues/{number}",
+            "title": title,
+            "body": body,
+            "labels": [{"name": name} for name in labels],
+            "user": {"login": login},
+            "state": "open",
+            "state_reason": None,
+            "closed_at": None,
+        }
+        return self.issues[number]
+
+    def edit_issue(self, number, **fields):
+        if "state" in fields:
+            is_closed = fields["state"] == "closed"
+            self.issues[number]["closed_at"] = datetime.now(UTC).isoformat() if is_closed else None
+        self.issues[number] |= fields
+        return self.issues[number]
+
     def _route(self, request):
         if request.headers.get("authorization") != f"Bearer {TOKEN}":
             return Reply(401, {"message": "Bad credentials"})
@@ -311,6 +334,10 @@ class FakeGitHub(_Service):
             rf"GET {repo}/actions/jobs/(\d+)/logs": lambda job: self._redirect(f"log-{job}"),
             f"GET {repo}/pulls": lambda: self._list_pulls(request),
             rf"GET {repo}/pulls/(\d+)": lambda number: Reply(body=self.pulls[number]),
+            f"GET {repo}/issues": lambda: self._list_issues(request),
+            f"POST {repo}/issues": lambda: self._write_issue(request),
+            rf"GET {repo}/issues/(\d+)": lambda number: Reply(body=self.issues[number]),
+            rf"PATCH {repo}/issues/(\d+)": partial(self._write_issue, request),
             rf"GET {repo}/issues/(\d+)/comments": lambda n: self._page(request, self.comments[n]),
             rf"POST {repo}/issues/(\d+)/comments": lambda number: self._write(request, number),
             rf"PATCH {repo}/issues/comments/(\d+)": lambda found: self._write(request, None, found),
@@ -319,6 +346,24 @@ class FakeGitHub(_Service):
         reply = self._dispatch(request, routes)
         reply.headers["x-ratelimit-remaining"] = max(self.remaining, 0)
         return reply
+
+    def _list_issues(self, request):
+        labels = set(filter(None, request.query.get("labels", "").split(",")))
+        found = [
+            issue
+            for issue in reversed(self.issues.values())
+            if request.query.get("state", "open") in {"all", issue["state"]}
+            and labels <= {label["name"] for label in issue["labels"]}
+        ]
+        return self._page(request, found)
+
+    def _write_issue(self, request, number=None):
+        fields = json.loads(request.body)
+        if len(fields.get("body", "")) > 65_536 or len(fields.get("title", "")) > 256:
+            return Reply(422, {"message": "Validation Failed"})
+        if number:
+            return Reply(body=self.edit_issue(number, **fields))
+        return Reply(201, self.add_issue(**fields))
 
     def _list_artifacts(self, request):
         every = [artifact for run in self.artifacts.values() for artifact in run]
@@ -498,6 +543,32 @@ class FakeGitLab(_Service):
 
     def _next(self, _request, page):
         return {"x-next-page": page}
+
+
+class FakeChat(_Service):
+    """An incoming webhook, which answers as Slack's does and has Discord's limit."""
+
+    SECRET = "T000/B000/the-secret"
+
+    def __init__(self):
+        super().__init__()
+        self.url, self.posts = f"{self.api.url}/services/{self.SECRET}", []
+        self.env = {"OPBOARD_WEBHOOK_URL": self.url, "NO_PROXY": "127.0.0.1"}
+
+    def _route(self, request):
+        if (request.method, request.path) != ("POST", f"/services/{self.SECRET}"):
+            return Reply(404, b"no_service")
+        text = json.loads(request.body).get("text", "")
+        if request.headers["content-type"] != "application/json" or not 0 < len(text) <= 2_000:
+            return Reply(400, b"invalid_payload")
+        self.posts.append(text)
+        return Reply(body=b"ok")
+
+
+@pytest.fixture(name="chat")
+def chat_fixture():
+    with FakeChat() as service:
+        yield service
 
 
 @pytest.fixture(name="github")

@@ -22,6 +22,8 @@ COMMANDS = (
     "known",
     "tolerances",
     "comment",
+    "notify",
+    "issues",
     "collect",
     "sync",
     "deploy",

@@ -161,7 +161,7 @@ class GitHub:
         pages = self.api.pages(f"{self.root}/issues/{number}/comments", list[shapes.Comment])
         for comment in chain.from_iterable(pages):
             body, author = comment.body or "", comment.user.login if comment.user else ""
-            if body.startswith(marker) and self._is_us(author):
+            if body.startswith(marker) and self.is_us(author):
                 return Comment(comment.id, body)
         return None
 
@@ -171,7 +171,8 @@ class GitHub:
         else:
             self.api.write("POST", f"{self.root}/issues/{number}/comments", {"body": body})
 
-    def _is_us(self, author: str) -> bool:
+    def is_us(self, author: str) -> bool:
+        """Whether this login is the token's. An app's token cannot tell which bot it is."""
         return author == self._login if self._login else author.endswith("[bot]")
 
     @cached_property

@@ -88,6 +88,7 @@ class Api:
             event_hooks={"request": [self._before_request], "response": [self._after_request]},
         )
         self._remaining: int | None = None
+        self.last_status = 0  # until there is a reply
 
     def affords(self, requests: int) -> bool:
         """Whether so many requests fit in what is left of the hourly limit."""
@@ -112,10 +113,10 @@ class Api:
     def write(self, method: str, path: str, body: Body) -> None:
         self._exchange(method, self._url.join(path), httpx.Response.read, body)
 
-    def create(self, path: str, body: Body, shape: type[T]) -> T:
-        """The reply to a POST."""
+    def send(self, method: str, path: str, body: Body, shape: type[T]) -> T:
+        """The reply to a write."""
         url = self._url.join(path)
-        return self._exchange("POST", url, lambda reply: _decode(reply, shape), body)
+        return self._exchange(method, url, lambda reply: _decode(reply, shape), body)
 
     def download(self, path: str, target: Path) -> None:
         def save(reply: httpx.Response) -> None:
@@ -161,6 +162,7 @@ class Api:
                 request.headers.pop(name, None)
 
     def _after_request(self, reply: httpx.Response) -> None:
+        self.last_status = reply.status_code
         remaining = _number(reply, "x-ratelimit-remaining")
         if remaining is not None and self._is_ours(reply.url):
             self._remaining = remaining

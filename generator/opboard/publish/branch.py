@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from opboard.errors import HistoryError
-from opboard.history.layout import RUNS
+from opboard.history.layout import NOTES, RUNS
+from opboard.history.notes import DigestNote, IssuesNote, read_note, write_note
 from opboard.publish.git import Branch
 
 
@@ -28,9 +29,10 @@ class DataBranch:
         self._pulled = tip
 
     def push(self, message: str) -> None:
-        """Add the folder's new files to the branch, on top of whatever others pushed meanwhile."""
+        """Add the folder's new files and its notes to the branch, on top of what others pushed."""
         with self._branch.index(self._folder, self._pulled) as git:
             added = git("ls-files", "-z", "--others", "--", RUNS)
+            added += git("ls-files", "-z", "--modified", "--", NOTES)
 
         def with_added(tip: str) -> str:
             with self._branch.index(self._folder, tip) as git:
@@ -57,6 +59,14 @@ def pulled_branch(name: str, location: str) -> DataBranch | None:
     branch = DataBranch(Branch(name), location)
     branch.pull()
     return branch
+
+
+def keep_note(note: DigestNote | IssuesNote, location: str, branch: DataBranch | None) -> None:
+    """Write the note if it has changed, and push it if the history has a branch."""
+    if note != read_note(location, type(note)):
+        write_note(location, note)
+        if branch:
+            branch.push("Note what was posted")
 
 
 def push_empty_commit(branch: Branch, message: str) -> str:

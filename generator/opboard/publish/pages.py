@@ -69,7 +69,7 @@ class Pages:
         # Pages knows a deployment by its commit, and ignores a second one of the same.
         commit = push_empty_commit(branch, "Deploy the site")
         body = {"artifact_id": artifact_id, "pages_build_version": commit, "oidc_token": token}
-        path += f"/{api.create(path, body, _Deployment).id or commit}"
+        path += f"/{api.send('POST', path, body, _Deployment).id or commit}"
 
         def has_succeeded() -> bool:
             status = api.get(path, _Deployment).status

@@ -38,6 +38,11 @@ def _word(word: str) -> str:
     if _PLAIN_WORD.fullmatch(word):
         return word
     stem = word.rstrip(",.:;") or word
+    # A bracket that spans several words belongs to the sentence.
+    if re.fullmatch(r"\([^()]+", stem):
+        return "(" + _word(word[1:])
+    if "(" not in stem:
+        stem = stem.rstrip(")") or stem
     return code(stem.removeprefix("“").removesuffix("”")) + word.removeprefix(stem)
 
 
