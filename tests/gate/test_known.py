@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.analyse.known import Entry, match, review
-from opboard.analyse.known.describing import cover
+from opboard.analyse.known.describing import entries_for
 from opboard.load.known_file import load_known
 from opboard.settings import Settings
 from support.commands import command
@@ -88,7 +88,7 @@ def test_entries_cover_exactly_the_wanted_tests(all_failing, blocks, flipped):
     ids = all_failing.tests["backend", "op", "dtype"].rows()
     wanted = pl.Series([any(all(map(set.__contains__, b, id_)) for b in blocks) for id_ in ids])
     wanted ^= pl.Series([row in flipped for row in range(len(ids))])
-    covered = match(cover(all_failing, wanted), all_failing.tests)
+    covered = match(entries_for(all_failing, wanted), all_failing.tests)
     assert set(covered["row"]) == set(wanted.arg_true())
 
 
@@ -131,8 +131,8 @@ def test_add_by_cause():
 )
 def test_staleness(result, fields, stale):
     run = run_of(write_night(Path("night"), lambda _, op, __: result if op == "add" else "pass"))
-    (standing,) = review([Entry(op=("add",), reason="later", **fields)], run, date(2026, 1, 2))
-    assert standing.stale == stale
+    (state,) = review([Entry(op=("add",), reason="later", **fields)], run, date(2026, 1, 2))
+    assert state.stale == stale
 
 
 BEFORE = """\
@@ -275,7 +275,7 @@ def test_an_exception_holds_however_it_is_typed(known_file, typed):
     assert "2 new failures" in command("gate", write_report(Path("r.xml"), cases), status=1).stdout
 
 
-def test_an_entry_for_a_file_spares_its_namesake(known_file):
+def test_an_entry_for_a_file_spares_another_of_its_name(known_file):
     known_file.write_text("- {name: a/test_m.py::test_f, reason: x}")
     cases = [case("test_f", WRONG, module) for module in ("a.test_m", "test_m")]
     assert "1 new failure" in command("gate", write_report(Path("r.xml"), cases), status=1).stdout

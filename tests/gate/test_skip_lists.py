@@ -10,6 +10,7 @@ from support.commands import command
 from support.nights import WRONG, case, run_of, store, write_night, write_report
 from support.real_pytest import run_pytest
 
+LAST = case("test_last", "pass")  # shows that the run did not stop at its failure
 # Each failing test has a passing one that a careless list would take too.
 SUITE = """
 import pytest
@@ -122,8 +123,8 @@ def test_a_title_is_no_test(title):
 
 def test_an_imported_function_is_no_method():
     command("known", "import", "-", stdin="test_ops.py::test_x")
-    command("gate", write_report(Path("r.xml"), [case("test_x", WRONG, "test_ops")]))
-    command("gate", write_report(Path("r.xml"), [case("test_x", WRONG)]), status=1)
+    command("gate", write_report(Path("r.xml"), [case("test_x", WRONG, "test_ops"), LAST]))
+    command("gate", write_report(Path("r.xml"), [case("test_x", WRONG), LAST]), status=1)
 
 
 def test_decorate_info_needs_one_backend():
@@ -150,6 +151,20 @@ def test_a_list_keeps_the_tests_that_it_has_taken_out(remembered_by):
     second = write_night(Path("second"), lambda _, op, __: None if op == "add" else "pass")
     assert exported("pytest", second) == text
     assert text.count("--deselect=test_ops.py::TestCommonCUDA::test_out_add_") == 8
+
+
+@pytest.mark.parametrize("cause", ["c1eb37735b97", "not close"])
+def test_the_history_shows_which_absent_tests_had_the_cause(known_file, cause):
+    known_file.write_text(f"- {{suite: test_ops, cause: {cause}, reason: later}}")
+    nights = [
+        {"a": WRONG, "b": WRONG, "c": "no driver", "d": "pass"},
+        {"a": WRONG, "b": "pass", "c": "no driver", "d": "pass"},
+        {},
+    ]
+    for number, results in enumerate(nights):
+        cases = [case(f"test_{name}", result) for name, result in results.items()]
+        store("history", write_report(Path(f"night-{number}/r.xml"), [*cases, LAST]).parent, number)
+    assert exported("ids") == "# later\ntest_ops.py::TestCommonCUDA::test_a\n"
 
 
 def test_a_skip_dict_is_imported_without_running_it_and_exported_again():
@@ -184,6 +199,8 @@ def test_a_skip_dict_is_imported_without_running_it_and_exported_again():
         "test_y\tslow",
         "test_ops.py::TestCommonCUDA",
         "test_ops.py",
+        "test_ops.py::TestCommonCUDA::test_x",
+        "op_ut, test_ops.TestCommonCUDA, test_y",
         "TestCommonCUDA.test_x[a b]  # slow",
         "  'test_x[a b]',",
         "FAIL: test_y (__main__.TestCommonCUDA)",
@@ -194,7 +211,7 @@ def test_a_skip_dict_is_imported_without_running_it_and_exported_again():
 )
 def test_a_list_of_ids_is_imported(line):
     name = "test_y" if "test_y" in line else "test_x[a b]"
-    report = write_report(Path("r.xml"), [case(name, WRONG)])
+    report = write_report(Path("r.xml"), [case(name, WRONG), LAST])
     command("known", "import", "-", stdin=f"\ufeffOur failing tests\r\n\r\n{line}\r\n")
     assert len(load_known(Settings())) == 1
     command("gate", report)

@@ -97,14 +97,53 @@ def test_one_bad_test_does_not_widen_the_entry_of_others(tmp_path):
         command("gate", report_of(tmp_path / "b.xml", **errors | {op: error}), status=1)
 
 
-def test_a_wrong_shape_is_no_small_miss(tmp_path):
-    base = GARBAGE / "base.xml"
-    head = tmp_path / "head.xml"
+@pytest.mark.parametrize("entry", ["", NO_SIZE])
+def test_a_wrong_shape_is_no_small_miss_until_it_is_added(tmp_path, entry):
+    KNOWN.write_text(entry.replace("op: add", "name: test_hyperu_float64"))
+    base, head = GARBAGE / "base.xml", tmp_path / "head.xml"
     nan_text = (GARBAGE / "nan.xml").read_text()
     head.write_text(
         nan_text.replace("x and y nan location mismatch:", "(shapes (2,), () mismatch)")
     )
     command("gate", head, "--base", base, status=1)
+    command("known", "add", head)
+    command("gate", head, "--base", base)
+    for worse in ("nan.xml", "huge.xml"):
+        command("gate", GARBAGE / worse, "--base", base, status=1)
+
+
+@pytest.mark.parametrize("limit", ["", "abs: 90, rel: 90"])
+def test_a_size_does_not_excuse_an_error_far_worse_than_ever(tmp_path, limit):
+    KNOWN.write_text(f"- {{op: add, reason: x, size: wrong, {limit}}}")
+    base, head = report_of(tmp_path / "a.xml", add=2.0), report_of(tmp_path / "b.xml", add=800.0)
+    command("gate", head, "--base", base, status=1)
+    history_of(tmp_path, {"add": 2.0}, {"add": 800.0}, {"add": 700.0})
+    for night in ("night-2", "night-3"):
+        command("gate", night, status=1)
+    command("known", "add", "night-2")
+    command("gate", "night-3")
+
+
+@pytest.mark.parametrize("other", [9.0, 90.0, (2.0, 1e9)])
+def test_without_a_past_an_entry_lets_no_error_grow_a_thousandfold(tmp_path, other):
+    command("known", "add", report_of(tmp_path / "a.xml", add=1.0, mul=other))
+    command("gate", report_of(tmp_path / "b.xml", add=1000.0, mul=other), status=1)
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+@pytest.mark.parametrize(("grown", "worse"), [(IMPRECISE, WRONG), (WRONG, 1e4), (WRONG, nan)])
+def test_add_accepts_what_has_grown_and_no_more(tmp_path, is_stored, grown, worse):
+    KNOWN.write_text(f"{NO_SIZE}  expires: 2999-01-01\n")
+    head = report_of(tmp_path / "b.xml", add=grown)
+    past = ["--base", report_of(tmp_path / "a.xml", add=NEAR)]
+    if is_stored:
+        past = ["--history", history_of(tmp_path, {"add": NEAR})]
+    command("gate", head, *past, status=1)
+    command("known", "add", head)
+    command("gate", head, *past)
+    assert command("known", "add", head).stdout == "Nothing to add.\n"
+    assert [entry["expires"].year for entry in yaml.safe_load(KNOWN.read_text())] == [2999] * 2
+    command("gate", report_of(tmp_path / "c.xml", add=worse), status=1)
 
 
 def test_a_message_cut_to_one_line_is_not_worse(tmp_path):

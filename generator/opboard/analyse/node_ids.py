@@ -47,6 +47,22 @@ def node_id(test: Mapping[str, Any]) -> str:
     return file if is_whole_suite(test) else "::".join([file, *classes, test["name"]])
 
 
+def plain_id(test: Mapping[str, Any]) -> str:
+    """The `node_id`, or the class and name where the file is unknown."""
+    id_ = node_id(test)
+    return dotted_name(test) if id_.startswith("::") else id_
+
+
+def node_ids(tests: pl.DataFrame) -> pl.Series:
+    """The `node_id` of each row, of which none may stand for a whole suite."""
+    place = ["suite", "classname", "file"]
+    places = tests.select(place).unique()
+    starts = [node_id(row | {"name": "_"})[:-1] for row in places.iter_rows(named=True)]
+    places = places.with_columns(start=pl.Series(starts, dtype=pl.String))
+    found = tests.select(place).join(places, place, nulls_equal=True, maintain_order="left")
+    return (found["start"] + tests["name"]).alias("id")
+
+
 def is_whole_suite(test: Mapping[str, Any]) -> bool:
     """Whether this result stands for a module or class that failed outside any test."""
     is_module = test["name"] == test["suite"] and re.match(_NO_CLASS, test["classname"])

@@ -12,37 +12,35 @@ from opboard.cli.ingest import time_value
 from opboard.cli.options import backend_option, config_option, history_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
-from opboard.render.terminal import printable
 
 if TYPE_CHECKING:
-    from opboard.load.known_tasks import Evidence, Terms
+    from opboard.load.known_tasks import ChosenRun, EntryOptions
 
 Command = Callable[..., None]
 
 
-def _with_evidence(command: Command) -> Command:
+def _with_run(command: Command) -> Command:
     @click.argument("inputs", metavar="[RUN]...", nargs=-1)
-    @backend_option
     @history_option
     @config_option
     @wraps(command)
     def wrapper(
         inputs: tuple[str, ...],
-        backend: str,
         history_location: str,
         config_file: Path | None,
+        backend: str = "",
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
-        from opboard.load.known_tasks import Evidence
+        from opboard.load.known_tasks import ChosenRun
         from opboard.settings import load_config
 
         settings = load_config(config_file)
-        command(evidence=Evidence(inputs, history_location, settings, backend, progress), **others)
+        command(chosen=ChosenRun(inputs, history_location, settings, backend, progress), **others)
 
     return wrapper
 
 
-def _with_terms(command: Command) -> Command:
+def _with_entry_options(command: Command) -> Command:
     @click.option("--reason", default="", help="Why they fail.  [default: the error or comment]")
     @click.option("--issue", default="", metavar="URL", help="Where they are tracked.")
     @click.option(
@@ -58,18 +56,24 @@ def _with_terms(command: Command) -> Command:
         deselected: bool,
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
-        from opboard.load.known_tasks import Terms
+        from opboard.load.known_tasks import EntryOptions
 
         command(
-            terms=Terms(reason, issue, expires.date() if expires else None, deselected), **others
+            options=EntryOptions(reason, issue, expires.date() if expires else None, deselected),
+            **others,
         )
 
     return wrapper
 
 
+def _note(lines: list[str]) -> None:
+    for line in lines:
+        click.echo(line, err=True)
+
+
 @click.group()
 def known() -> None:
-    """Keep known-failures.yml, and make skip lists from it.
+    """Keep known-failures.yml, or a skip or xfail file of your own.
 
     RUN is a report, a log, a folder, an archive or a stored run; by default, the newest stored run.
     """
@@ -82,84 +86,110 @@ def known() -> None:
     multiple=True,
     help="Only the failures with this cause: its id, or words of its title.",
 )
-@_with_terms
-@_with_evidence
-def add(evidence: "Evidence", terms: "Terms", causes: tuple[str, ...]) -> None:
+@_with_entry_options
+@backend_option
+@_with_run
+def add(chosen: "ChosenRun", options: "EntryOptions", causes: tuple[str, ...]) -> None:
     """Add a run's failures, in few entries that cover no other test."""
     from opboard.load.known_tasks import add_failures
-    from opboard.render.terminal.known import added_text
+    from opboard.render.terminal.known import added_text, not_added
 
-    added = add_failures(evidence.run(), evidence.settings, terms, causes)
-    write_result(added_text(added.entries, evidence.settings.known_failures, added.tests))
-    if added.passed_over:
-        what = "a suite's failure to load, or fallout, which only --cause adds"
-        click.echo(f"Not added: {added.passed_over:,} that are {what}.", err=True)
+    added = add_failures(chosen, options, causes)
+    write_result(added_text(added.entries, chosen.settings.known_failures, added.tests))
+    _note(not_added(added.passed_over, by_cause=True))
 
 
 @known.command("list")
 @click.option("--stale", is_flag=True, help="Only the entries that no longer hold.")
-@_with_evidence
-def list_entries(evidence: "Evidence", *, stale: bool) -> None:
+@backend_option
+@_with_run
+def list_entries(chosen: "ChosenRun", *, stale: bool) -> None:
     """List the entries, and how each stands in a run."""
-    from opboard.analyse.known import review
-    from opboard.load.gate import today
-    from opboard.load.known_file import load_known
+    from opboard.load.known_tasks import entry_states
     from opboard.render.terminal.known import list_text
 
-    entries = load_known(evidence.settings)
-    run = evidence.run() if evidence.exists() else None
-    standings = review(entries, run, today())
-    write_result(list_text(standings, run, only_stale=stale))
+    run = chosen.run if chosen.exists() else None
+    write_result(list_text(entry_states(chosen), run, only_stale=stale))
 
 
 @known.command()
 @click.option("--dry-run", is_flag=True, help="Only say what would be removed.")
-@_with_evidence
-def prune(evidence: "Evidence", *, dry_run: bool) -> None:
+@backend_option
+@_with_run
+def prune(chosen: "ChosenRun", *, dry_run: bool) -> None:
     """Remove what is passing again, gone, expired or failing differently."""
     from opboard.load import known_tasks
     from opboard.render.terminal.known import pruned_text
 
-    run = evidence.run()
-    removed = known_tasks.prune(run, evidence.settings, dry_run=dry_run)
-    write_result(pruned_text(removed, run, "Would remove" if dry_run else "Removed"))
+    removed = known_tasks.prune(chosen, dry_run=dry_run)
+    write_result(pruned_text(removed, chosen.run, dry_run=dry_run))
+
+
+@known.command()
+@click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--check", is_flag=True, help="Change nothing, and exit 1 if FILE is out of date.")
+@click.option(
+    "--for-backend", "--backend", default="", metavar="NAME", help="The backend that FILE is for."
+)
+@click.option("--deselected", is_flag=True, help="FILE's tests are left out of the runs.")
+@_with_run
+def update(
+    chosen: "ChosenRun", path: Path, for_backend: str, *, check: bool, deselected: bool
+) -> None:
+    """Bring a skip or xfail file of test ids up to date.
+
+    It adds new failures under their cause, removes what passes or is gone, and keeps the rest.
+    """
+    from opboard.load.id_file import IdFile
+    from opboard.load.known_tasks import update_for
+    from opboard.render.terminal.known import left_out, not_added, updated_text
+    from opboard.render.text.known import cause_comment
+
+    file = IdFile(path)
+    plan = update_for(file, chosen, for_backend, deselected=deselected)
+    is_outdated = bool(plan.added or plan.removed)
+    if is_outdated and not check:
+        file.rewrite(plan.removed, {cause_comment(cause): ids for cause, ids in plan.added.items()})
+    write_result(updated_text(plan, chosen.run, str(path), check=check))
+    _note([*not_added(plan.passed_over), *left_out(plan.left_out, str(path))])
+    if is_outdated and check:
+        raise SystemExit(1)
 
 
 @known.command()
 @format_option(
-    *("pytest", "pytest-plugin", "skip-dict", "decorate-info"),
-    meaning="Arguments for `pytest @FILE`, a module for `pytest -p`, the list of torch-xpu-ops, "
-    "or PyTorch's DecorateInfo entries.",
+    *("pytest", "pytest-plugin", "ids", "skip-dict", "decorate-info"),
+    meaning="Arguments for `pytest @FILE`, a module for `pytest -p`, one id a line, "
+    "the list of torch-xpu-ops, or PyTorch's DecorateInfo entries.",
 )
 @click.option("--for-backend", default="", metavar="NAME", help="Only this backend's entries.")
-@_with_evidence
-def export(evidence: "Evidence", form: str, for_backend: str) -> None:
+@backend_option
+@_with_run
+def export(chosen: "ChosenRun", form: str, for_backend: str) -> None:
     """Print a skip list of the tests that the entries cover."""
     from opboard.load.known_tasks import skips_for
-    from opboard.render.skiplists import WRITERS
-    from opboard.render.text.gate import describe_entry
+    from opboard.render.skiplists.formats import WRITERS
+    from opboard.render.terminal.known import left_out, never_seen
 
-    skips = skips_for(evidence, for_backend)
-    text, left_out = WRITERS[form](skips)
-    write_result(text)
-    for entry in skips.idle:
-        matches = printable(describe_entry(entry))
-        click.echo(f"Left out, as no run shows its tests: {matches}", err=True)
-    for name in left_out:
-        click.echo(f"Left out, as {form} cannot skip it alone: {printable(name)}", err=True)
+    skips = skips_for(chosen, for_backend)
+    written = WRITERS[form](skips)
+    write_result(written.text)
+    _note([*never_seen(skips.idle), *left_out(written.left_out, form)])
 
 
 @known.command("import")
 @click.argument("source", metavar="FILE")
 @click.option("--backend", default="", metavar="NAME", help="The backend that the list is for.")
 @config_option
-@_with_terms
-def import_list(source: str, backend: str, config_file: Path | None, terms: "Terms") -> None:
+@_with_entry_options
+def import_list(
+    source: str, backend: str, config_file: Path | None, options: "EntryOptions"
+) -> None:
     """Add a torch-xpu-ops skip list, which is not run, or a list of test ids."""
     from opboard.load import known_tasks
     from opboard.render.terminal.known import added_text
     from opboard.settings import load_config
 
     settings = load_config(config_file)
-    entries = known_tasks.import_list(source, settings, terms, backend)
+    entries = known_tasks.import_list(source, settings, options, backend)
     write_result(added_text(entries, settings.known_failures))

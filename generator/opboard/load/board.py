@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from opboard.analyse.model import Board, Releases
 from opboard.analyse.order import in_order
-from opboard.analyse.timeline.record import Timeline
 from opboard.errors import HistoryError
 from opboard.history import History
 from opboard.load import cache
@@ -56,9 +55,3 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
         other_series=tuple(one.rollup.runs[-1] for one in others),
     )
     return owned_board(board, Owners(settings))
-
-
-def load_timeline(history_location: str, settings: Settings) -> Timeline | None:
-    """The timeline of the leading series."""
-    followed = Followed(History(history_location), settings)
-    return followed.replay(followed.lead.runs).rollup.timeline if followed.lead else None

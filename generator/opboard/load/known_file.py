@@ -4,8 +4,6 @@ An edit changes only the characters that it must, so comments and layout stay as
 """
 
 import re
-import shutil
-import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -16,7 +14,8 @@ import yaml
 
 from opboard.analyse.known import Entry
 from opboard.analyse.known.staleness import listed_field
-from opboard.errors import OutputError, SettingsError
+from opboard.errors import SettingsError
+from opboard.load.editing import line_end_of, read_exactly, replacing
 from opboard.settings import Settings
 from opboard.settings.yaml_file import load_yaml
 
@@ -30,8 +29,8 @@ def load_known(settings: Settings) -> tuple[Entry, ...]:
 
 def add_entries(settings: Settings, entries: Sequence[Entry]) -> None:
     path, before = Path(settings.known_failures), load_known(settings)
-    text = _read(path) if path.exists() else _HEADING
-    ending = "\r\n" if "\r\n" in text else "\n"
+    text = read_exactly(path) if path.exists() else _HEADING
+    ending = line_end_of(text)
     root = _compose(text, path)
     if root and not before:  # an empty list, as `[]`
         text = text[: root.start_mark.index] + text[root.end_mark.index :]
@@ -48,7 +47,7 @@ def remove_entries(
 ) -> None:
     """Remove some entries, and from others some values of their `listed_field`."""
     path, entries = Path(settings.known_failures), load_known(settings)
-    text = _read(path)
+    text = read_exactly(path)
     root = _compose(text, path)
     if not isinstance(root, yaml.SequenceNode):
         raise _unusual(path)
@@ -72,7 +71,7 @@ def remove_entries(
 
 
 def _compose(text: str, path: Path) -> yaml.Node | None:
-    """Loading forgives some slips, such as a pasted no-break space, that editing cannot."""
+    """The tree of the text. Loading forgives slips, such as a no-break space, that this cannot."""
     try:
         return yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
@@ -109,7 +108,7 @@ def _spans(text: str, parent: yaml.Node, items: Sequence[yaml.Node]) -> Iterator
 
 
 def _dash_before(text: str, start: int) -> int:
-    """Comments, with dashes of their own, may stand between an item and its dash."""
+    """Where an item's dash is. Comments, with dashes of their own, may stand between the two."""
     line = text.rfind("\n", 0, start) + 1
     dash = text.find("-", line, start)
     is_comment = "#" in text[line:dash]
@@ -121,7 +120,7 @@ def _start(node: yaml.Node | yaml.Token) -> int:
 
 
 def _end(node: yaml.Node | yaml.Token) -> int:
-    """PyYAML ends a block where the next one starts, which is past the comments between them."""
+    """Where the node's last value ends. PyYAML's own end is past the comments after a block."""
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     return cast("yaml.Mark", node.end_mark).index
@@ -147,30 +146,16 @@ def _cut(text: str, spans: Sequence[range], rewritten: Mapping[tuple[int, int], 
     return re.sub(r"(?:, *)?\0[\0 ]*(?=\])|\0[\0 \t]*", "", marked)
 
 
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode()
-    except UnicodeDecodeError:
-        raise SettingsError(f"{path} must be saved as UTF-8 to be edited.") from None
-
-
 def _write(path: Path, text: str, expected: tuple[Entry, ...]) -> None:
     """Replace the file in one step, and only if the new text reads back as intended."""
-    target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
+    with replacing(path) as draft:
         draft.write_bytes(text.encode())
-        if target.exists():
-            shutil.copymode(target, draft)
-        if load_yaml(draft, tuple[Entry, ...]) != expected:
+        try:
+            written = load_yaml(draft, tuple[Entry, ...])
+        except SettingsError as error:
+            raise _unusual(path) from error
+        if written != expected:
             raise _unusual(path)
-        draft.replace(target)
-    except SettingsError as error:
-        raise _unusual(path) from error
-    except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror}") from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _unusual(path: Path) -> SettingsError:

@@ -1,26 +1,28 @@
-"""What `opboard known` does: add, import, prune and export entries."""
+"""What `opboard known` does: add, import, prune and export entries, and update a list of ids."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
-import polars as pl
 
-from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.known import Entry, mark_known, review
-from opboard.analyse.known.describing import cover
+from opboard.analyse.known import Entry, EntryState, review
+from opboard.analyse.known.adding import Added, find_additions
 from opboard.analyse.known.importing import import_entries
-from opboard.analyse.known.skipping import Skips, find_skips
+from opboard.analyse.known.skipping import Skips, find_skips, last_results
 from opboard.analyse.known.staleness import Staleness, listed_field, split, stale_values
+from opboard.analyse.known.updating import Update, plan_update
 from opboard.analyse.model import Run
-from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.timeline.compare import with_losses
+from opboard.analyse.timeline.record import Timeline, blank
 from opboard.errors import InputError, SettingsError
 from opboard.history import History
-from opboard.load.board import load_board, load_timeline
+from opboard.load.board import load_board
+from opboard.load.followed import Followed
 from opboard.load.gate import timeline_before, today
+from opboard.load.id_file import IdFile
 from opboard.load.known_file import add_entries, load_known, remove_entries
 from opboard.load.runs import find_runs
 from opboard.progress import Progress, silent
@@ -29,8 +31,8 @@ from opboard.settings.yaml_file import read_text
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """Where to find the run that entries are held against."""
+class ChosenRun:
+    """The run that a command was given, or else the newest stored one."""
 
     inputs: Sequence[str]
     history_location: str
@@ -41,21 +43,32 @@ class Evidence:
     def exists(self) -> bool:
         return bool(self.inputs or History(self.history_location).runs())
 
+    @cached_property
     def run(self) -> Run:
-        """The inputs, else the newest stored run, with what the history shows it to have lost."""
-        if not self.exists():
-            raise InputError(f"Name a run, or store one in {self.history_location} first.")
+        """The run, with what the history shows it to have lost."""
+        if self.inputs and self.timeline:
+            return with_losses(self._as_read, self.timeline, self.settings)
+        return self._as_read
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """The runs before it."""
+        return timeline_before(self._as_read, self.history_location, self.settings)
+
+    @cached_property
+    def _as_read(self) -> Run:
         location, settings = self.history_location, self.settings
+        if not self.exists():
+            raise InputError(f"Name a run, or store one in {location} first.")
         if not self.inputs:
             return load_board(location, settings).latest
         name = self.inputs[0] if len(self.inputs) == 1 else self.inputs
         (run,) = find_runs([name], location, settings, backend=self.backend, progress=self.progress)
-        timeline = timeline_before(run, location, settings)
-        return run if timeline is None else with_losses(run, timeline, settings)
+        return run
 
 
 @dataclass(frozen=True)
-class Terms:
+class EntryOptions:
     """What the user says of new entries. An empty field leaves each entry's own value."""
 
     reason: str = ""
@@ -71,30 +84,33 @@ class Terms:
             raise SettingsError(f"Cannot add an entry: {error}") from None
 
 
-@dataclass(frozen=True)
-class Added:
-    entries: list[Entry]
-    tests: int
-    passed_over: int  # fallout, and suites that failed to load
-
-
-def add_failures(run: Run, settings: Settings, terms: Terms, causes: Sequence[str] = ()) -> Added:
+def add_failures(chosen: ChosenRun, options: EntryOptions, causes: Sequence[str] = ()) -> Added:
     """Add the failures that are not yet known: all, or those with the given causes."""
-    open_ = IS_FAILING & pl.col("known").is_null()
-    # These fail in place of tests that never ran, and knowing of them would not run those.
-    stand_in = IS_WHOLE_SUITE if causes else IS_WHOLE_SUITE | pl.col("victim")
-    if causes:
-        open_ &= pl.col("cause").is_in([_cause_id(text, run) for text in causes])
-    marked = mark_known(run.tests, load_known(settings), today())
-    wanted, passed_over = marked.select(wanted=open_ & ~stand_in, passed_over=open_ & stand_in)
-    # Once tests are deselected no run shows them, so their entry must name them.
-    entries = [terms.apply(entry) for entry in cover(run, wanted, by_name=terms.deselected)]
+    run = chosen.run
+    found = find_additions(
+        run,
+        (chosen.timeline or blank(run)).troubles,
+        load_known(chosen.settings),
+        today(),
+        causes=[_cause_id(text, run) for text in causes],
+        by_name=options.deselected,  # no later run will show their ops and dtypes
+    )
+    entries = list(map(options.apply, found.entries))
     if entries:
-        add_entries(settings, entries)
-    return Added(entries, int(wanted.sum()), int(passed_over.sum()))
+        add_entries(chosen.settings, entries)
+    return Added(entries, found.tests, found.passed_over)
 
 
-def import_list(source: str, settings: Settings, terms: Terms, backend: str = "") -> list[Entry]:
+def entry_states(chosen: ChosenRun) -> tuple[EntryState, ...]:
+    entries = load_known(chosen.settings)
+    if not chosen.exists():
+        return review(entries, None, today())
+    return review(entries, chosen.run, today(), chosen.timeline.tests if chosen.timeline else None)
+
+
+def import_list(
+    source: str, settings: Settings, options: EntryOptions, backend: str = ""
+) -> list[Entry]:
     """Add what a skip list holds and the file does not."""
     name = "the standard input" if source == "-" else Path(source).name
     found = import_entries(read_text(None if source == "-" else Path(source)), name)
@@ -108,7 +124,7 @@ def import_list(source: str, settings: Settings, terms: Terms, backend: str = ""
         new = tuple(value for value, key in _listed(entry).items() if key not in listed)
         if new:
             entries.append(
-                terms.apply(msgspec.structs.replace(entry, **{listed_field(entry): new}))
+                options.apply(msgspec.structs.replace(entry, **{listed_field(entry): new}))
             )
     if entries:
         add_entries(settings, entries)
@@ -116,32 +132,40 @@ def import_list(source: str, settings: Settings, terms: Terms, backend: str = ""
 
 
 def prune(
-    run: Run, settings: Settings, *, dry_run: bool = False
+    chosen: ChosenRun, *, dry_run: bool = False
 ) -> list[tuple[Entry, Staleness | dict[str, Staleness]]]:
     """Remove what is stale. Each entry comes with why it, or some of its values, went."""
-    entries = load_known(settings)
-    standings = review(entries, run, today())
-    values = stale_values(entries, run, today())
+    past = chosen.timeline.tests if chosen.timeline else None
+    states = entry_states(chosen)
+    entries = [state.entry for state in states]
+    values = stale_values(entries, chosen.run, today(), past)
     whole, parts = {}, {}
-    for index, (standing, stale) in enumerate(zip(standings, values, strict=True)):
-        if stale and len(stale) == len(split(standing.entry)):
-            whole[index] = standing.stale or next(iter(stale.values()))
+    for index, (state, stale) in enumerate(zip(states, values, strict=True)):
+        if stale and len(stale) == len(split(state.entry)):
+            whole[index] = state.stale or next(iter(stale.values()))
         elif stale:
             parts[index] = stale
     if (whole or parts) and not dry_run:
-        remove_entries(settings, whole, parts)
+        remove_entries(chosen.settings, whole, parts)
     return [(entries[index], why) for index, why in sorted((whole | parts).items())]
 
 
-def skips_for(evidence: Evidence, backend: str) -> Skips:
-    """The history remembers the tests that an earlier list has already taken out of the runs."""
-    settings = evidence.settings
+def skips_for(chosen: ChosenRun, backend: str) -> Skips:
+    """What a skip list must hold. The history has the tests that an earlier list took out."""
+    settings = chosen.settings
     entries = [entry for entry in load_known(settings) if not entry.is_expired(today())]
-    seen = [evidence.run().tests] if evidence.exists() else []
-    timeline = load_timeline(evidence.history_location, settings)
-    return find_skips(
-        entries, seen if timeline is None else [*seen, timeline.tests], settings, backend
-    )
+    seen = [chosen.run.tests] if chosen.exists() else []
+    followed = Followed(History(chosen.history_location), settings)
+    if followed.lead:
+        rollup = followed.replay(followed.lead.runs).rollup
+        seen.append(last_results(rollup.timeline, rollup.causes))
+    return find_skips(entries, seen, settings, backend)
+
+
+def update_for(file: IdFile, chosen: ChosenRun, backend: str, *, deselected: bool) -> Update:
+    """What a file of ids must gain and lose. One that is named for xfails deselects nothing."""
+    deselects = deselected or (False if "xfail" in file.path.name.lower() else None)
+    return plan_update(file.ids, chosen.run, chosen.timeline, backend, deselects=deselects)
 
 
 def _cause_id(text: str, run: Run) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import msgspec
 
 from opboard.analyse.numerics.tolerances import Place, Proposal, Refusal, Subject, Tolerances
-from opboard.render.skiplists.common import literal
+from opboard.render.skiplists.formats import literal
 from opboard.render.terminal import printable, table
 from opboard.render.terminal.blocks import join_blocks
 from opboard.render.text.mismatches import SIZE_WORDS, figure

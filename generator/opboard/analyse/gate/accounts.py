@@ -11,7 +11,7 @@ from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.known import Entry, mark_known
 from opboard.analyse.known.matching import match_results
 from opboard.analyse.model import Comparison, Run
-from opboard.analyse.numerics.growth import grown
+from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, grown
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import Doubt
 from opboard.analyse.timeline.record import beside
@@ -35,7 +35,7 @@ Note = (
 
 _OLD = ("change", "old_letter", "last_cause")
 # With a failure's own result and its `change`, these and the known failures decide its account.
-EVIDENCE = ("old_letter", "last_cause", "grown", "may_be_a_stop")
+EVIDENCE = ("old_letter", "last_cause", "grown_to", "may_be_a_stop")
 
 
 def with_accounts(
@@ -46,8 +46,7 @@ def with_accounts(
     today: date,
 ) -> pl.DataFrame:
     """The failures of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
-    needs_growth = not all(entry.size for entry in known)
-    failures = with_evidence(run, comparison, troubles if needs_growth else None)
+    failures = with_evidence(run, comparison, troubles if known else None)
     return give_accounts(failures, known, today).drop("change")
 
 
@@ -60,11 +59,12 @@ def with_evidence(
         tests = beside(failures, comparison.failures.select("key", *_OLD))
     else:
         tests = failures.with_columns(pl.lit(None, pl.String).alias(name) for name in _OLD)
-    is_grown = pl.col("change").eq_missing("worse")
+    grown_to: pl.Expr = pl.when(change="worse").then(MISMATCH_OR_WRONG)
     if troubles is not None:
-        is_grown |= pl.col("key").is_in(grown(failures, troubles).implode())
+        tests = beside(tests, grown(failures, troubles))
+        grown_to = pl.coalesce(grown_to, "grown_to")
     return tests.with_columns(
-        grown=is_grown, may_be_a_stop=pl.col("key").is_in(may_be_stops(run).implode())
+        grown_to=grown_to, may_be_a_stop=pl.col("key").is_in(may_be_stops(run).implode())
     )
 
 

@@ -2,6 +2,6 @@
 
 from opboard.analyse.known.entry import Entry
 from opboard.analyse.known.matching import mark_known, match
-from opboard.analyse.known.staleness import Standing, review
+from opboard.analyse.known.staleness import EntryState, review
 
-__all__ = ["Entry", "Standing", "mark_known", "match", "review"]
+__all__ = ["Entry", "EntryState", "mark_known", "match", "review"]

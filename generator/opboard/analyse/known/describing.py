@@ -19,10 +19,18 @@ _PLACE = ("backend", "config", "suite", "classname")
 _AXES = (("backend", "config"), ("suite", "classname"), ("check",), ("op",), ("dtype",))
 # Fewer tests than this read better by name than as a pattern of their own.
 _SMALLEST_PATTERN = 4
-# Errors of one size are told apart in steps of a hundred, where they can grow far.
-_ERROR = pl.coalesce(pl.col("mismatch").struct.field("abs", "rel"))
-_MAGNITUDE = pl.when(pl.col("size").is_in(["imprecise", "wrong"])).then(_ERROR.log(100).floor())
-_KIND = pl.concat_str("cause", "size", _MAGNITUDE, separator=" ", ignore_nulls=True)
+# Failures may share an entry if they have one cause, one size, and differences of one power of ten.
+_DIFFERENCES = pl.col("mismatch").struct.field("abs", "rel")
+_KIND = pl.concat_str(
+    "cause",
+    pl.col("mismatch").struct.field("size"),
+    pl.when(pl.col("mismatch").struct.field("size") != "non-finite")
+    .then(_DIFFERENCES.log10().floor())
+    .cast(pl.String)
+    .fill_null(""),
+    separator=" ",
+    ignore_nulls=True,
+)
 
 Test = dict[str, Any]
 
@@ -30,11 +38,11 @@ Test = dict[str, Any]
 class Pattern(NamedTuple):
     values: dict[str, frozenset[str]]  # that a test must have, by field
     rows: frozenset[int]  # the tests that it covers
-    names: frozenset[str]  # and all that an exception could mistake for them
+    names: frozenset[str]  # every value of those tests, which no exception may equal
     exceptions: frozenset[str] = frozenset()  # the names of the others that have those values
 
 
-def cover(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[Entry]:
+def entries_for(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[Entry]:
     """Entries for the failures that `wanted` marks; each has one cause, whose title is its reason.
 
     Numerical failures share an entry only if their errors are alike, as it accepts the worst.
@@ -52,9 +60,9 @@ def cover(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[Entry]:
             pattern = _tightest([by_kind[kind][row] for row in rows], fields, exceptions)
             if pattern.names.isdisjoint(pattern.exceptions):
                 candidates[kind].append(pattern)
-    # These say nothing in a run that knows no other value.
-    silent = {"backend"} if run.backends == ("default",) else set()
-    silent |= {"config"} if (tests["config"] == "").all() else set()
+    # A run with no backend or configuration needs no field for it.
+    needless = {"backend"} if run.backends == ("default",) else set()
+    needless |= {"config"} if (tests["config"] == "").all() else set()
 
     entries = []
     ranks = {cause: rank for rank, cause in enumerate(run.causes)}
@@ -65,7 +73,7 @@ def cover(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[Entry]:
             written: dict[str, Any] = {
                 field: tuple(sorted(map(escape, choices)))
                 for field, choices in (values | {"exceptions": pattern.exceptions}).items()
-                if field not in silent
+                if field not in needless
             }
             pinned = "" if cause == NO_MESSAGE.id else cause
             written |= _accepted([by_kind[kind][row]["mismatch"] for row in pattern.rows])
@@ -86,7 +94,7 @@ def _accepted(mismatches: list[Test]) -> dict[str, Any]:
 
 
 def _without_filler(entries: list[Entry], run: Run) -> list[Entry]:
-    """A class that only repeats the suite, or an empty suite, stays only if it keeps a test out."""
+    """The entries without an empty or repeated suite or class, unless that keeps a test out."""
     short = [
         replace(
             entry,
@@ -124,7 +132,7 @@ def _groups(tests: pl.DataFrame) -> Iterator[tuple[str, list[str], list[int], li
 
 
 def _tightest(tests: list[Test], fields: list[str], exceptions: list[str]) -> Pattern:
-    """With all that the tests share, so that it takes in as few future tests as it can."""
+    """The pattern with every value that the tests share, so that few future tests fit it."""
     seen = {field: frozenset(test[field] for test in tests) for field in ID_FIELDS}
     values = {
         field: values
@@ -133,7 +141,8 @@ def _tightest(tests: list[Test], fields: list[str], exceptions: list[str]) -> Pa
         if field in fields or (len(values) == 1 and None not in values and field != "name")
     }
     rows = frozenset(test["row"] for test in tests)
-    return Pattern(values, rows, frozenset().union(*seen.values()), frozenset(exceptions))
+    functions = frozenset(name.partition("[")[0] for name in seen["name"])
+    return Pattern(values, rows, functions.union(*seen.values()), frozenset(exceptions))
 
 
 def _patterns(tests: dict[int, Test], candidates: list[Pattern]) -> list[Pattern]:
@@ -167,7 +176,7 @@ def _as_product(pattern: Pattern, tests: pl.DataFrame) -> dict[str, frozenset[st
 
 
 def _greedy(candidates: list[Pattern]) -> Iterator[Pattern]:
-    """A set cover: always the pattern that saves the most names, while it saves any."""
+    """The patterns to use: each time the one that saves the most names, while any saves some."""
     covered: set[int] = set()
 
     def saving(pattern: Pattern) -> int:

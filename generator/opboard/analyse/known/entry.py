@@ -78,7 +78,7 @@ def regex(pattern: str) -> str:
 
 
 def fits(pattern: str, name: str) -> bool:
-    """For the name of a backend or configuration."""
+    """Whether a backend's or configuration's name matches, in any letter case."""
     return bool(re.fullmatch(regex(pattern), name, re.IGNORECASE))
 
 

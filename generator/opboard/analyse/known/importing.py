@@ -5,96 +5,112 @@ import io
 import re
 import tokenize
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from opboard.analyse.known.entry import Entry, escape
 from opboard.analyse.known.keywords import parse_keyword
 from opboard.errors import InputError
+from opboard.read.formats.logs.listed_ids import ListedId, parse_id
 from opboard.read.rows.secrets import mask
 
 _LINK = re.compile(r"https?://[^\s),]+")
 _HEADING = re.compile(r"(?!test[A-Z])[A-Za-z]+")
-_ID = re.compile(
-    r"(?:(?:[-*]|\d+[.)]) +)?(?:(?:FAIL|FAILED|ERROR):? +(?:\[[\d.]+s\] +)?|--deselect[= ])?"
-    r"['\"`]?(?:"
-    r"(?P<file>[^\s:]+\.py)(?:::(?P<classes>(?:\w+::)*)(?P<name>[^\s\['\"`,]+(?:\[.*?\])?))?"
-    r"|(?P<method>\S+) \((?P<owner>[\w.]+)\)"  # unittest
-    r"|(?!test_)\w+, ?(?P<listed_class>[\w.-]+), ?(?P<listed>test\S+)"  # torch-xpu-ops
-    r"|(?:(?P<dotted_class>(?:\w+\.)*[A-Z][\w/]*)(?:\.|::))?(?P<bare>\w[^\s\['\"`,]*(?:\[.*?\])?)"
-    r")['\"`]?,?(?:(?:\s+#|\t)\s*(?P<comment>.*)| - .*| (?:\.\.\. )?(?:FAIL|FAILED|ERROR)\b.*)?"
-)
+_RULE = re.compile(r"[=-]{3,}|```\w*")  # under a title, or around the list
 _HOLDS_ID = re.compile(r"\.py::|^\W*test_\w+\b(?!\.py)")
 
 
-class _Place(NamedTuple):
-    """What the tests of one entry have in common."""
+class IdLine(NamedTuple):
+    """A line of a list of ids."""
 
-    file: str
-    classname: str | None  # empty for a function outside any class
-    comment: str
+    position: int  # from 0
+    id: ListedId
+    comment: str  # beside it, or else above it
+
+
+class IdList(NamedTuple):
+    lines: list[IdLine]
+    unread: list[int]  # the positions of the lines that are no id, comment, title or rule
 
 
 def import_entries(text: str, source: str) -> list[Entry]:
     """Entries for a torch-xpu-ops skip list, which is never run, or for a list of ids."""
-    text = "\n".join(text.splitlines())
-    if re.search(r"(?m)^skip_dict\b", text):
-        field, items = "keyword", _skip_dict(text, source)
+    lines = text.splitlines()
+    if is_skip_dict(text):
+        field, singles = "keyword", list(_skip_dict("\n".join(lines), source))
     else:
-        field, items = "name", _without_headings(_id_list(text, source))
-    grouped: dict[tuple[_Place, bool], list[str]] = defaultdict(list)
-    for place, value in items:
-        grouped[place, bool(value)].append(value)
-    return [
-        Entry(
-            file=(place.file,) if place.file else (),
-            classname=(place.classname,) if place.classname is not None else (),
-            name=tuple(dict.fromkeys(filter(None, values))) if field == "name" else (),
-            keyword=tuple(dict.fromkeys(values)) if field == "keyword" else (),
-            reason=_LINK.sub("", mask(place.comment)).strip(" :") or f"Listed in {source}",
-            issue=next(iter(_LINK.findall(mask(place.comment))), ""),
-            deselected=field == "keyword",
-        )
-        for (place, _), values in grouped.items()
-    ]
+        found, unread = read_id_list(lines)
+        for at in unread:
+            raise InputError(f"{source}, line {at + 1}: {lines[at][:80]!r} is not a test id.")
+        field, singles = "name", list(map(entry_of, found))
+    groups: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    for entry in singles:
+        groups[entry.file, entry.classname, entry.reason, bool(entry.name)].append(entry)
+    return [_joined(group, field, source) for group in groups.values()]
 
 
-def _id_list(text: str, source: str) -> Iterator[tuple[_Place, str]]:
+def is_skip_dict(text: str) -> bool:
+    return bool(re.search(r"(?m)^skip_dict\b", text))
+
+
+def read_id_list(lines: Sequence[str]) -> IdList:
+    """The ids in a list's lines. The first line that is no comment may be a title."""
+    found: list[IdLine] = []
+    unread = []
     comment, is_first, after_comment = "", True, False
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for position, typed in enumerate(lines):
+        line = typed.strip()
         if not line or line.startswith("#"):
             comment = f"{comment if after_comment and line else ''} {line.lstrip('# ')}".strip()
             after_comment = bool(line)
-            continue
-        if re.fullmatch(r"[=-]{3,}|```\w*", line):  # under a title, or around the list
-            continue
-        is_title = line.endswith(":") or (is_first and _HEADING.fullmatch(line))
-        found = None if is_title else _ID.fullmatch(line[:2000])
-        if not found and (not is_first or _HOLDS_ID.search(line)):  # the first line may be a title
-            raise InputError(f"{source}, line {number}: {line[:80]!r} is not a test id.")
-        is_first = after_comment = False
-        if found:
-            name = found["name"] or found["method"] or found["listed"] or found["bare"] or ""
-            owner = found["owner"] or found["listed_class"] or found["dotted_class"] or ""
-            classes = (found["classes"] or "").strip(":").replace("::", ".")
-            classname = classes or owner.removesuffix(f".{name}")
-            if found["name"] and re.fullmatch(r"[A-Z]\w*", name):  # a whole class
-                classname, name = f"{classname}.{name}".lstrip("."), ""
-            in_class = classname or ("" if found["name"] else None)
-            yield _Place(found["file"] or "", in_class, found["comment"] or comment), escape(name)
+        elif not _RULE.fullmatch(line):
+            is_title = line.endswith(":") or (is_first and _HEADING.fullmatch(line))
+            if listed := None if is_title else parse_id(typed):
+                found.append(IdLine(position, listed, listed.comment or comment))
+            elif not is_first or line[0] in "<{[" or _HOLDS_ID.search(line):
+                unread.append(position)
+            is_first = after_comment = False
+    headings = {line for line, below in pairwise(found) if _is_heading(line.id, below.id)}
+    return IdList([line for line in found if line not in headings], unread)
 
 
-def _without_headings(items: Iterable[tuple[_Place, str]]) -> Iterator[tuple[_Place, str]]:
-    """A file's name above tests that may be its own is a heading, and does not list the file."""
-    for (place, name), (below, test) in pairwise([*items, (_Place("", None, ""), "")]):
-        is_whole_file = not name and place.classname is None
-        if not (is_whole_file and (test or below.classname) and below.file in {"", place.file}):
-            yield place, name
+def entry_of(line: IdLine) -> Entry:
+    """The entry that covers what a line does, with the line's comment as its reason."""
+    file, classname, name = line.id.file, line.id.classname, line.id.name
+    if file and not line.id.is_node_id and not file.endswith(".py"):
+        file = f"{file.rstrip('/')}/*.py"
+    return Entry(
+        file=(file,) if file else (),
+        # A node id with no class is that of a function.
+        classname=(classname,) if classname or (file and name) else (),
+        name=(escape(name),) if name else (),
+        reason=line.comment,
+    )
 
 
-def _skip_dict(text: str, source: str) -> Iterator[tuple[_Place, str]]:
+def _is_heading(listed: ListedId, below: ListedId) -> bool:
+    """Whether a file's name stands above tests that may be its own, and so does not list it."""
+    is_whole_file = not (listed.name or listed.classname)
+    return is_whole_file and bool(below.name or below.classname) and below.file in {"", listed.file}
+
+
+def _joined(group: Sequence[Entry], field: str, source: str) -> Entry:
+    """One entry for several that differ only in `field`. A link in their reason is its issue."""
+    comment = mask(group[0].reason)
+    values = dict.fromkeys(value for entry in group for value in getattr(entry, field))
+    return replace(
+        group[0],
+        **{field: tuple(values)},
+        reason=_LINK.sub("", comment).strip(" :") or f"Listed in {source}",
+        issue=next(iter(_LINK.findall(comment)), ""),
+    )
+
+
+def _skip_dict(text: str, source: str) -> Iterator[Entry]:
     try:
         module = ast.parse(text)
         comments = _comments(text)
@@ -113,8 +129,12 @@ def _skip_dict(text: str, source: str) -> Iterator[tuple[_Place, str]]:
                     comment = comments.above(key or names)
                     for item in _strings(names, source):
                         comment = comments.above(item) or comment
-                        reason = comments.beside.get(item.lineno, comment)
-                        yield _Place(file, None, reason), _keyword(item, source)
+                        yield Entry(
+                            file=(file,) if file else (),
+                            keyword=(_keyword(item, source),),
+                            reason=comments.beside.get(item.lineno, comment),
+                            deselected=True,
+                        )
             case _ if any(getattr(node, "id", "") == "skip_dict" for node in ast.walk(statement)):
                 raise _needs_running(statement, source)
 

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from functools import cache
 
 import polars as pl
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from opboard.analyse.ids import dtype_column
 from opboard.analyse.known.entry import WILDCARD, Entry, regex, unescape
 from opboard.analyse.known.keywords import matches_any
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG
-from opboard.analyse.numerics.sizes import MISMATCH, is_worse
+from opboard.analyse.numerics.sizes import MISMATCH, is_within, is_worse
 from opboard.read.naming import module_of_classname, module_of_file, split_node_id
 
 
@@ -46,6 +47,8 @@ _SPELL: dict[str, Callable[[str], str]] = {
     "op": op_as_in_ids,
     "dtype": dtype_column,
 }
+# As in pytest, a name without its parameters stands for the test with any.
+_FUNCTION = pl.col("name").str.split("[").list.first()
 # The names that pytest's -k looks in: folders, the file, classes and the test.
 KEYWORDS = pl.concat_str(
     pl.col("suite").str.replace_all(".", " ", literal=True) + ".py",
@@ -71,25 +74,25 @@ def match(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
     if not entries:
         return found[0]
     ids = tests.select(**SPELLED).with_row_index("row")
+    present = ids["suite"].unique().to_list()
+    suites_in = cache(lambda files: _suites_in(files, present))
     # Plain values are looked up in one join for all entries with the same fields.
     plain: dict[tuple[str, ...], list[tuple[object, ...]]] = defaultdict(list)
     by_file: dict[tuple[str, ...], list[tuple[int, Entry]]] = defaultdict(list)
     for index, typed in enumerate(entries):
         for entry in (typed, *taken_apart(typed)):
-            fields = entry.matchers()
-            size = math.prod(map(len, fields.values()))
-            is_plain = not (entry.file or entry.keyword or entry.exceptions or entry.has_wildcard())
-            if not is_plain or size > _MOST_COMBINATIONS:
-                by_file[entry.file].append((index, entry))
+            values = {name: _spellings(name, given) for name, given in entry.matchers().items()}
+            if values.pop("file", None):
+                in_files = suites_in(entry.file)
+                values["suite"] = values.get("suite", in_files) & in_files
+            is_plain = not (entry.keyword or entry.exceptions or entry.has_wildcard())
+            if is_plain and math.prod(map(len, values.values())) <= _MOST_COMBINATIONS:
+                plain[tuple(values)] += itertools.product([index], *values.values())
             else:
-                values = (_spellings(name, fields[name]) for name in fields)
-                plain[tuple(fields)] += itertools.product([index], *values)
-    for names, rows in plain.items():
-        schema = {"entry": pl.UInt32} | dict.fromkeys(names, pl.String)
-        wanted = pl.DataFrame(rows, schema, orient="row").unique()
-        found.append(wanted.join(ids, on=names).select(_PAIRS.names()))
+                by_file[entry.file].append((index, entry))
+    found += (_look_up(ids, fields, rows) for fields, rows in plain.items())
     for files, members in by_file.items():
-        candidates = _in_files(ids, files)
+        candidates = ids.filter(pl.col("suite").is_in(suites_in(files))) if files else ids
         if any(entry.keyword for _, entry in members):
             candidates = candidates.with_columns(keywords=KEYWORDS)
         for index, entry in members:
@@ -98,8 +101,20 @@ def match(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found).unique().sort("entry", "row")
 
 
+def _look_up(
+    ids: pl.DataFrame, fields: Sequence[str], rows: Sequence[tuple[object, ...]]
+) -> pl.DataFrame:
+    """The pairs for rows that each hold an entry's index and a value for every field."""
+    schema = {"entry": pl.UInt32} | dict.fromkeys(fields, pl.String)
+    wanted = pl.DataFrame(rows, schema, orient="row").unique()
+    if "name" in fields:
+        with_parameters = ids.filter(pl.col("name").str.contains("[", literal=True))
+        ids = pl.concat([ids, with_parameters.with_columns(name=_FUNCTION)])
+    return wanted.join(ids, on=fields).select(_PAIRS.names())
+
+
 def taken_apart(entry: Entry) -> Iterator[Entry]:
-    """The entry again for each name that holds its class, and each class that holds its module."""
+    """Further entries for ids that were pasted whole, with file, class and name set apart."""
     owners = [(owner, entry.name) for owner in entry.classname if module_of_classname(owner)]
     if not entry.classname:
         names = defaultdict(list)
@@ -146,15 +161,19 @@ def match_causes(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
 def _is_too_large(entries: Sequence[Entry], tests: pl.DataFrame, pairs: pl.DataFrame) -> pl.Series:
     """For each pair, whether the test's error is worse than the entry accepts.
 
-    An entry without a size accepts any error that has not `grown`, where `tests` tell that.
+    Where `tests` say what a failure has `grown_to`, the entry must record that error or the
+    present one. An entry without a size accepts any other.
     """
     sizes = [{"size": entry.size, "abs": entry.abs, "rel": entry.rel} for entry in entries]
-    accepted = pl.Series("accepted", sizes, MISMATCH)[pairs["entry"]]
-    grown = "grown" if "grown" in tests else pl.lit(value=False).alias("grown")
-    rows = tests.select("mismatch", "trace", grown)[pairs["row"]].with_columns(accepted)
-    is_sized = pl.col("accepted").struct.field("size").is_not_null()
-    is_larger = is_worse(MISMATCH_OR_WRONG, pl.col("accepted"))
-    return rows.select(pl.when(is_sized).then(is_larger).otherwise("grown")).to_series()
+    accepted = pl.lit(pl.Series(sizes, dtype=MISMATCH)[pairs["entry"]])
+    now, grown_to = MISMATCH_OR_WRONG, pl.col("grown_to")
+    too_large = is_worse(now, accepted)
+    if "grown_to" in tests:
+        too_large |= grown_to.is_not_null() & ~(
+            is_within(now, accepted) | is_within(grown_to, accepted)
+        )
+    rows = tests.select(pl.col("^(mismatch|trace|grown_to)$"))[pairs["row"]]
+    return rows.select(too_large).to_series()
 
 
 def _phrase(cause: str) -> str:
@@ -167,9 +186,13 @@ def mark_known(tests: pl.DataFrame, entries: Sequence[Entry], today: date) -> pl
     """`tests` with `known`: the index of the first entry that excuses the test's failure."""
     failing = tests.select(IS_FAILING).to_series().arg_true()
     current = [index for index, entry in enumerate(entries) if not entry.is_expired(today)]
+    # Where an entry says how large an error may be, one without a size does not excuse it.
+    is_sized = pl.col("entry").is_in([index for index, entry in enumerate(entries) if entry.size])
+    has_limit = (is_sized & pl.col("outgrown")).any().over("row")
     excused = (
         match_results(entries, tests[failing])
-        .filter("expected", pl.col("entry").is_in(current))
+        .filter(pl.col("entry").is_in(current))
+        .filter("expected", is_sized | ~has_limit)
         .group_by("row")
         .agg(pl.col("entry").min())
     )
@@ -179,8 +202,8 @@ def mark_known(tests: pl.DataFrame, entries: Sequence[Entry], today: date) -> pl
 
 def has_suite(entry: Entry, tests: pl.DataFrame) -> bool:
     """Whether some test is in a suite or file that the entry is for."""
-    tests = _in_files(tests, entry.file)
-    return bool(len(tests.filter(_fits("suite", entry.suite)) if entry.suite else tests))
+    suites = tests.filter(_fits("suite", entry.suite))["suite"] if entry.suite else tests["suite"]
+    return bool(_suites_in(entry.file, suites.unique().to_list()) if entry.file else len(suites))
 
 
 def _spellings(field: str, patterns: Iterable[str]) -> set[str]:
@@ -189,16 +212,14 @@ def _spellings(field: str, patterns: Iterable[str]) -> set[str]:
     return typed | {_SPELL.get(field, str)(value) or value for value in typed}
 
 
-def _in_files(ids: pl.DataFrame, files: Sequence[str]) -> pl.DataFrame:
-    """A skip list and a report may each name a file from a different folder."""
-    if not files:
-        return ids
-    present, suites = ids["suite"].unique().to_list(), []
+def _suites_in(files: Sequence[str], present: Sequence[str]) -> set[str]:
+    """The suites of these files, which a list and a report may name from different folders."""
+    suites: set[str] = set()
     for module in ("." + module_of_file(file).lstrip(".") for file in files):
         ending = re.compile(f"{regex(module)}$")
         fitting = [suite for suite in present if ending.search(f".{suite}")]
-        suites += fitting or [suite for suite in present if module.endswith(f".{suite}")]
-    return ids.filter(pl.col("suite").is_in(suites))
+        suites.update(fitting or (suite for suite in present if module.endswith(f".{suite}")))
+    return suites
 
 
 def _filter(entry: Entry, ids: pl.DataFrame) -> pl.DataFrame:
@@ -225,6 +246,5 @@ def _fits(field: str, patterns: Sequence[str]) -> pl.Expr:
     if field in {"backend", "config", "op", "suite", "check"}:
         wild = [_SPELL[field](pattern) for pattern in wild]
     column = pl.col(field)
-    return pl.any_horizontal(
-        column.is_in(exact), *(column.str.contains(f"(?s)^{regex(p)}$") for p in wild)
-    )
+    is_named = column.is_in(exact) | (_FUNCTION.is_in(exact) if field == "name" else False)
+    return pl.any_horizontal(is_named, *(column.str.contains(f"(?s)^{regex(p)}$") for p in wild))

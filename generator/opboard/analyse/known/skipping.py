@@ -1,6 +1,6 @@
 """Spell out the tests that a skip list must hold, and those that it must spare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,31 +10,36 @@ from opboard.analyse.ids import split_ids
 from opboard.analyse.known.entry import Entry, fits, unescape
 from opboard.analyse.known.matching import match, match_causes, taken_apart
 from opboard.analyse.known.staleness import split
+from opboard.analyse.model import Cause
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
+from opboard.analyse.timeline.record import Timeline
 from opboard.errors import SettingsError
 from opboard.read.naming import module_of_file
 from opboard.settings import Settings
 
 ID = ("suite", "classname", "name")
 COLUMNS = (*ID, "backend", "config", "file", "check", "op", "device", "dtype", "dtype_column")
-_RESULT = dict.fromkeys(("status", "flaky", "victim", "cause", "message", "causes"), pl.String)
+_RESULT = dict.fromkeys(("status", "flaky", "victim", "cause", "message"), pl.String)
 _BY_KEYWORD = {"backend", "file", "keyword"}
 
 
 @dataclass(frozen=True)
 class Skips:
-    """Both tables have one row per id; `tests` also has the `reason` to skip each."""
+    """The tests that a list must skip, each with its `reason`, and those that it must not."""
 
     tests: pl.DataFrame
     spared: pl.DataFrame
     keywords: tuple[Entry, ...]  # imported expressions, to pass on as they are
     idle: tuple[Entry, ...]  # patterns that cover no test that we know of
 
+    def expressions(self) -> list[str]:
+        return [keyword for entry in self.keywords for keyword in entry.keyword]
+
 
 def find_skips(
     entries: Sequence[Entry], seen: Sequence[pl.DataFrame], settings: Settings, backend: str = ""
 ) -> Skips:
-    """`seen` holds tables of tests: a run's first, then any that remember deselected ones."""
+    """What a skip list must hold. `seen` is a run's tests, then the history's `last_results`."""
     nothing = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String) | _RESULT)
     tables = [table.select(pl.col(f"^({'|'.join(nothing.columns)})$").cast(str)) for table in seen]
     tests = pl.concat([nothing, *tables], how="diagonal").remove(IS_WHOLE_SUITE)
@@ -46,8 +51,8 @@ def find_skips(
     # With a cause, a pattern means the tests that fail with it, not all that it fits.
     pairs = match_causes(entries, tests)
     by_cause = [index for index, e in enumerate(entries) if e.cause and not e.exact_names()]
-    ever_failed = pl.lit(tests["causes"][pairs["row"]].str.contains(r"\S")).fill_null(value=False)
-    is_sound = (IS_PASSING | IS_FAILING).fill_null(~ever_failed) & ~pl.col("expected")
+    fails_otherwise = IS_FAILING & pl.col("cause").is_not_null() & ~pl.col("expected")
+    is_sound = (IS_PASSING | fails_otherwise).fill_null(value=True)
     pairs = pairs.remove(pl.col("entry").is_in(by_cause) & is_sound)
     used = set(pairs["entry"])
     keywords = {index: entry for index, entry in enumerate(entries) if _is_expression(entry)}
@@ -69,6 +74,23 @@ def find_skips(
             if i not in used and i not in keywords and not e.exact_names()
         ),
     )
+
+
+def last_results(timeline: Timeline, causes: Mapping[str, Cause]) -> pl.DataFrame:
+    """Each test's `status` when it last ran, and its `cause` and `message` if those are kept."""
+    run = (len(timeline.run_ids) - 1 - pl.col("ran_age")).cast(pl.Int32)
+    tests = timeline.tests.select("key", *COLUMNS, status="ran_status", run=run)
+    tests = tests.join(timeline.troubles.select("key", "run", "cause"), ["key", "run"], "left")
+    titles = {id_: cause.title for id_, cause in causes.items()}
+    title = pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String)
+    return tests.with_columns(message=title)
+
+
+def starts_another(ids: pl.Series, others: pl.Series) -> pl.Series:
+    """For each id, whether one of `others` starts with it, so that `--deselect` would take both."""
+    ordered = others.sort()
+    following = ordered.extend_constant("", 1)[ordered.search_sorted(ids)]
+    return pl.select(pl.lit(following).str.starts_with(pl.lit(ids))).to_series()
 
 
 def _is_expression(entry: Entry) -> bool:

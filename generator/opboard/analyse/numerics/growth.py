@@ -22,12 +22,19 @@ def steps(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.Series:
     return _records(failures, troubles).filter("is_step", _NOW)["key"]
 
 
-def grown(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.Series:
-    """The keys of the failures that are a step, or have not come back from an earlier one."""
-    records = _records(failures, troubles)
-    before_first = records.filter("is_step").group_by("key").agg(settled=pl.first("worst"))
-    now = records.filter(_NOW).join(before_first, on="key")
-    return now.filter(is_worse(pl.col("mismatch"), pl.col("settled")))["key"]
+def grown(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
+    """The failures that are a step, or have not come back from an earlier one.
+
+    Each has its `key`, and the mismatch of its latest step as `grown_to`.
+    """
+    records, mismatch = _records(failures, troubles), pl.col("mismatch")
+    jumps = records.filter("is_step").group_by("key")
+    now = records.filter(_NOW).join(
+        jumps.agg(settled=pl.first("worst"), grown_to=mismatch.last()), on="key"
+    )
+    return now.filter(pl.col("is_step") | is_worse(mismatch, pl.col("settled"))).select(
+        "key", "grown_to"
+    )
 
 
 def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:

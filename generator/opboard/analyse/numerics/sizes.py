@@ -31,6 +31,8 @@ _NOISE_AT_ZERO = 1e-6
 # Random inputs move an error, but seldom both its differences by so much.
 _FAR = 100
 _FAR_INTO_WRONG = 5
+# Less than 10, so that an entry for errors of one power of ten holds none that grew by `_FAR`.
+_ALIKE = 5
 
 
 def times_tolerance() -> pl.Expr:
@@ -90,3 +92,13 @@ def is_worse(mismatch: pl.Expr, worst: pl.Expr) -> pl.Expr:
         .otherwise(least >= _FAR)
     )
     return worse.fill_null(value=False)
+
+
+def is_within(mismatch: pl.Expr, limit: pl.Expr) -> pl.Expr:
+    """Whether `limit` has the mismatch's size or a worse one, and a difference about as large."""
+    size = mismatch.struct.field("size")
+    pairs = [(mismatch.struct.field(name), limit.struct.field(name)) for name in ("abs", "rel")]
+    is_measured = (size != "non-finite") & pl.any_horizontal(new.is_finite() for new, _ in pairs)
+    is_alike = pl.coalesce(new <= _ALIKE * most for new, most in pairs).fill_null(value=False)
+    within = (size <= limit.struct.field("size")) & (is_alike | ~is_measured.fill_null(value=False))
+    return within.fill_null(value=False)

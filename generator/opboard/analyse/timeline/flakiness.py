@@ -51,6 +51,16 @@ def rank_flaky(tests: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def unstable(tests: pl.DataFrame) -> pl.DataFrame:
+    """Those of `Timeline.tests` in which one more pass proves nothing.
+
+    They are flaky, or have lately failed again after passing. An expected failure counts as one.
+    """
+    flawed = f"[{letters.FLAWED}]"
+    signs = f"[{RETRIED}{letters.FLAKES}]|{flawed}.*[{PASSING}].*{flawed}"
+    return tests.filter(_RECENT.str.contains(signs))
+
+
 def judge(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
     """A run's tests with their `letter` and `doubt`, given the timeline of the runs before it."""
     failures = tests.filter(pl.col("cause").is_not_null(), ~pl.col("victim"))

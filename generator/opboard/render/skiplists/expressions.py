@@ -62,8 +62,8 @@ def _expression(
     for rival in sorted(fitting(wanted), key=lambda rival: len(rival["name"])):
         if not any(word.lower() in rival["keywords"] for word in unwanted):
             words = (*words_of(rival["name"]), *reversed(words_of(rival["keywords"])))
-            telling = next((w for w in words if w.lower() not in test["keywords"]), None)
-            if not telling:
+            own_word = next((w for w in words if w.lower() not in test["keywords"]), None)
+            if not own_word:
                 return None
-            unwanted.append(telling)
+            unwanted.append(own_word)
     return grouped(" and ".join([*wanted, *(f"not {word}" for word in unwanted)]))

@@ -1,13 +1,16 @@
 """Known failures, for a terminal."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from opboard.analyse.known import Entry, Standing
-from opboard.analyse.known.staleness import STALE_WORDS, Staleness
+from opboard.analyse.known import Entry, EntryState
+from opboard.analyse.known.staleness import Staleness
+from opboard.analyse.known.updating import Update
 from opboard.analyse.model import Run
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import join_blocks, more, problem_lines
 from opboard.render.text.gate import describe_entry
+from opboard.render.text.known import REPRIEVES, STALE_WORDS, cause_comment
 from opboard.render.text.phrases import plural
 
 _MOST_ENTRIES = 20
@@ -22,20 +25,21 @@ def added_text(entries: Sequence[Entry], path: str, tests: int | None = None) ->
     return join_blocks([lines + more(len(entries) - _MOST_ENTRIES, "  ")])
 
 
-def list_text(standings: Sequence[Standing], run: Run | None, *, only_stale: bool) -> str:
-    stale = sum(standing.stale is not None for standing in standings)
-    total = _entries(len(standings)) + (
+def list_text(states: Sequence[EntryState], run: Run | None, *, only_stale: bool) -> str:
+    stale = sum(state.stale is not None for state in states)
+    total = _entries(len(states)) + (
         f", {stale:,} stale." if run else ", not held against any run."
     )
     entries = [
-        _entry_lines(s, has_run=run is not None) for s in standings if s.stale or not only_stale
+        _entry_lines(s, has_run=run is not None) for s in states if s.stale or not only_stale
     ]
     return join_blocks([*entries, _caveat(run), [total]])
 
 
 def pruned_text(
-    removed: Sequence[tuple[Entry, Staleness | dict[str, Staleness]]], run: Run, verb: str
+    removed: Sequence[tuple[Entry, Staleness | dict[str, Staleness]]], run: Run, *, dry_run: bool
 ) -> str:
+    verb = "Would remove" if dry_run else "Removed"
     lines = []
     for entry, why in removed:
         if isinstance(why, dict):
@@ -46,23 +50,57 @@ def pruned_text(
     return join_blocks([lines or ["Nothing is stale."], _caveat(run)])
 
 
-def _entry_lines(standing: Standing, *, has_run: bool) -> list[str]:
-    entry = standing.entry
+def updated_text(update: Update, run: Run, path: str, *, check: bool) -> str:
+    added = [
+        line
+        for cause, ids in update.added.items()
+        for line in (f"+ {cause_comment(cause)}", *(f"+ {printable(id_)}" for id_ in ids))
+    ]
+    removed = [
+        f"- {printable(line.id.text)} ({STALE_WORDS[why]})" for line, why in update.removed.items()
+    ]
+    kept = [
+        f"Kept {plural(number, 'line')}: {REPRIEVES[why]}."
+        for why, number in Counter(update.kept.values()).items()
+    ]
+    new = sum(map(len, update.added.values()))
+    if not (added or removed):
+        verdict = f"{path} is up to date."
+    elif check:
+        verdict = f"{path} is out of date: {new:,} to add, {len(removed):,} to remove."
+    else:
+        verdict = f"Updated {path}: {new:,} added, {len(removed):,} removed."
+    return join_blocks([added, removed, kept, _caveat(run), [verdict]])
+
+
+def not_added(number: int, *, by_cause: bool = False) -> list[str]:
+    what = "a suite's failure to load, or fallout" + ", which only --cause adds" * by_cause
+    return [f"Not added: {number:,} that are {what}."] if number else []
+
+
+def left_out(names: Sequence[str], list_name: str) -> list[str]:
+    return [f"Left out, as {list_name} cannot skip it alone: {printable(name)}" for name in names]
+
+
+def never_seen(entries: Sequence[Entry]) -> list[str]:
+    return [f"Left out, as no run shows its tests: {printable(describe_entry(e))}" for e in entries]
+
+
+def _entry_lines(state: EntryState, *, has_run: bool) -> list[str]:
+    entry = state.entry
     sizes = {
-        "failing": standing.failing,
-        "failing differently": standing.different,
-        "passing": standing.passing,
-        "deselected": standing.not_run,
+        "failing": state.failing,
+        "failing differently": state.different,
+        "passing": state.passing,
+        "deselected": state.not_run,
     }
     facts = [f"{size:,} {words}" for words, size in sizes.items() if size]
     if has_run and not facts:
-        facts.append(
-            f"{standing.tests:,} with no clear result" if standing.tests else "no such test"
-        )
+        facts.append(f"{state.tests:,} with no clear result" if state.tests else "no such test")
     if entry.expires:
         facts.append(f"holds until {entry.expires}")
-    if standing.stale:
-        facts.append(f"STALE: {STALE_WORDS[standing.stale]}")
+    if state.stale:
+        facts.append(f"STALE: {STALE_WORDS[state.stale]}")
     lines = [printable(describe_entry(entry)), f"  {printable(entry.why())}"]
     return [*lines, f"  {', '.join(facts)}"] if facts else lines
 

@@ -1,28 +1,14 @@
-"""A list of failed tests that someone wrote down, with no verdict beside each.
-
-A line is pytest's id, `Class.test_name`, `test_name (module.Class)`, a bare name, or
-`category,module.Class,test_name` as torch-xpu-ops has it.
-"""
+"""A list of failed tests that someone wrote down, with no verdict beside each."""
 
 import re
 
 from opboard.read.files.file import is_source_code
+from opboard.read.formats.logs.listed_ids import LINE, TEST_NAME, cells_of, id_in
 from opboard.read.formats.logs.model import Log, Session
-from opboard.read.formats.logs.pytest.ids import NODE_ID, case_of
+from opboard.read.formats.logs.pytest.ids import case_of
 from opboard.read.naming import module_of_classname
 from opboard.read.report import Case
 
-_NAME = r"test[\w-]*+(?:\[.*\])?"
-_CLASS = re.compile(r"(?:[\w-]++\.)*_?[A-Z]\w*+")
-_LINE = re.compile(
-    r"\n[ \t]*+(?:[-*+•] (?:\[[ xX]\] )?|\d++[.)] |\| )?[`\"]?"
-    rf"(?:(?P<id>{NODE_ID})"
-    rf"|(?:(?P<class>{_CLASS.pattern})(?:\.|::))?(?P<name>{_NAME})(?: \((?P<of>[\w.]++)\))?"
-    r"|(?P<row>[\w. -]*+\"?[,;\t].*))"
-    r"[`\"]?(?:[ \t]++[-#|].*)?$",
-    re.MULTILINE,
-)
-_CELL = re.compile(r"[^,;\t|\"`\n]++")
 _NO_FAILURE = {"passed", "pass", "ok", "skipped", "skip", "xfailed", "xfail", "xpassed", "success"}
 _COLUMN_TITLE = re.compile(r"tests?(?:[_-]?(?:names?|cases?|ids?))?")
 _FAILED = re.compile(r"(?i)(?<![a-z])(?:fail|broken|regress)|^\W*cases:")
@@ -41,7 +27,7 @@ def read(log: Log) -> None:
     stated: list[Case] = []
     unstated: list[Case] = []
     heading, position, others = "", 0, 0
-    for line in _LINE.finditer(log.text):
+    for line in LINE.finditer(log.text):
         if not (case := _case(line)):
             continue
         above = _lines_of(log.text[position : line.start()])
@@ -61,17 +47,12 @@ def _lines_of(text: str) -> list[str]:
 
 def _case(line: re.Match[str]) -> Case | None:
     """The test that a line names, unless the line gives it another verdict."""
-    cells = [cell.strip() for cell in _CELL.findall(line[0])]
-    if any(cell.lower() in _NO_FAILURE for cell in cells):
+    listed = None if line["prefix"] else id_in(line)
+    if not listed or any(cell.lower() in _NO_FAILURE for cell in cells_of(line[0])):
         return None
-    if line["id"]:
-        return case_of(line["id"].rstrip('`"'), "failed")
-    name, classname = line["name"], line["class"] or line["of"] or ""
-    if line["row"]:
-        classname = next(filter(_CLASS.fullmatch, sorted(cells, key=len, reverse=True)), "")
-        names = (cell for cell in cells if re.fullmatch(_NAME, cell))
-        name = classname and max(names, key=len, default="")
-    if not name or _COLUMN_TITLE.fullmatch(name):
+    if listed.is_node_id:
+        return case_of(listed.text, "failed")
+    if not TEST_NAME.fullmatch(listed.name) or _COLUMN_TITLE.fullmatch(listed.name):
         return None
-    classname = classname.removesuffix(f".{name}").removeprefix("__main__.")
-    return Case(module_of_classname(classname), classname, name, "failed")
+    classname = listed.classname.removeprefix("__main__.")
+    return Case(module_of_classname(classname), classname, listed.name, "failed")

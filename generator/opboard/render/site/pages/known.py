@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from opboard.analyse.known import review
-from opboard.analyse.known.staleness import STALE_WORDS
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.site.views.listing import Listing, listing
+from opboard.render.text.known import STALE_WORDS
 
 _MOST_ENTRIES = 800
 
@@ -17,9 +17,9 @@ _MOST_ENTRIES = 800
 def pages(site: Site) -> Iterator[Page]:
     if not site.known:
         return
-    standings = review(site.known, site.run, site.today)
-    stale = [standing for standing in standings if standing.stale]
-    current = [standing for standing in standings if not standing.stale]
+    states = review(site.known, site.run, site.today, site.board.timeline)
+    stale = [state for state in states if state.stale]
+    current = [state for state in states if not state.stale]
     data = {
         "stale_words": STALE_WORDS,
         "stale": Listing(stale[:_MOST_ENTRIES], len(stale)),

@@ -1,0 +1,150 @@
+"""Bring a project's own skip or xfail file up to date with a run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from opboard.analyse.counting import IS_FAILING, IS_PASSING
+from opboard.analyse.known.entry import escape
+from opboard.analyse.known.importing import IdLine, entry_of
+from opboard.analyse.known.matching import has_suite, match
+from opboard.analyse.known.skipping import ID
+from opboard.analyse.known.spelling import spelling_of, with_lines
+from opboard.analyse.known.staleness import are_unstable, is_whole_on
+from opboard.analyse.model import DEFAULT_BACKEND, Cause, Run
+from opboard.analyse.node_ids import IS_WHOLE_SUITE, dotted_name
+from opboard.analyse.timeline import letters
+from opboard.analyse.timeline.flakiness import RECENT_RUNS
+from opboard.analyse.timeline.record import Timeline
+from opboard.errors import SettingsError
+
+Removal = Literal["passing", "gone"]
+# Why a line stays although the run shows none of its tests to need it.
+Reprieve = Literal["unstable", "partial-run", "deselected"]
+
+# A strict xpass has the status failed, though the test itself passed.
+_IS_XPASS = IS_FAILING & pl.col("message").str.contains(
+    r"^(?:\[XPASS\(strict\)\]|(?:Failed: )?Unexpected success)"
+).fill_null(value=False)
+# Files that lack this many of a list's ids, and this share of them, are taken for one shard.
+_MANY_ABSENT, _ABSENT_SHARE = 5, 1 / 3
+
+
+@dataclass(frozen=True)
+class Update:
+    added: dict[Cause, list[str]]  # new lines
+    removed: dict[IdLine, Removal]
+    kept: dict[IdLine, Reprieve]
+    left_out: list[str]  # failures that no line in the file's spelling can list alone
+    passed_over: int  # fallout, and suites that failed to load
+
+
+def plan_update(
+    lines: Sequence[IdLine],
+    run: Run,
+    timeline: Timeline | None,
+    backend: str,
+    *,
+    deselects: bool | None,
+) -> Update:
+    """The lines to add and remove. `deselects` is None unless it is known what the file does."""
+    own = _is_of_backend(run, backend)
+    tests = run.tests.with_columns(is_own=own, is_load_error=IS_WHOLE_SUITE, is_xpass=_IS_XPASS)
+    tests = tests.with_columns(
+        passes=IS_PASSING | pl.col("is_xpass"),
+        is_unstable=pl.col("flaky") | _has_come_and_gone(tests, timeline),
+    )
+    pairs = match([entry_of(line) for line in lines], tests)
+    listed = tests[pairs["row"]].with_columns(pairs["entry"])
+    if deselects is None:
+        deselects = _may_deselect(lines, listed)
+    verdicts = dict(_verdicts(lines, listed, run, backend, deselects=deselects))
+
+    is_listed = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(pairs["row"].implode())
+    failures = tests.filter("is_own", IS_FAILING, ~pl.col("is_xpass"), ~is_listed)
+    wanted = failures.remove(pl.col("victim") | pl.col("is_load_error"))
+    spared = tests.filter("is_own", "passes").join(wanted, ID, "anti")
+    new = with_lines(wanted, spared, spelling_of(lines, tests))
+    written = new.drop_nulls("line").unique("line", keep="first", maintain_order=True)
+    added = dict(written.group_by("cause").agg("line").rows())
+    return Update(
+        added={cause: added[id_] for id_, cause in run.causes.items() if id_ in added},
+        removed={line: why for line, why in verdicts.items() if why in ("passing", "gone")},
+        kept={line: why for line, why in verdicts.items() if why not in ("passing", "gone")},
+        left_out=list(map(dotted_name, new.filter(pl.col("line").is_null()).to_dicts())),
+        passed_over=failures.height - wanted.height,
+    )
+
+
+def _is_of_backend(run: Run, backend: str) -> pl.Expr:
+    """Whether a test is one that the file is for. A choice is needed where backends share ids."""
+    lost = {problem.origin.backend for problem in run.problems} - {"", *run.backends}
+    names = sorted({*run.backends, *lost})
+    if backend and names != [DEFAULT_BACKEND]:
+        if backend.lower() not in map(str.lower, names):
+            raise SettingsError(f"There is no backend {backend}, only {', '.join(names)}.")
+        return pl.col("backend").str.to_lowercase() == backend.lower()
+    backends_of_id = pl.col("backend").n_unique().over(ID)
+    if len(names) > 1 and (lost or run.tests.select((backends_of_id > 1).any()).item()):
+        raise SettingsError(
+            "The run's backends share test ids, and a file is for one of them. "
+            f"Choose it with --for-backend: {', '.join(names)}."
+        )
+    return pl.lit(value=True)
+
+
+def _has_come_and_gone(tests: pl.DataFrame, timeline: Timeline | None) -> pl.Expr:
+    """`are_unstable`, or the test had its present strict xpass before and failed again since."""
+    if timeline is None:
+        return pl.lit(value=False)
+    since = letters.LETTERS.str.slice(pl.col("run"))
+    relapsed = (
+        timeline.troubles.filter(pl.col("run") >= len(timeline.run_ids) - RECENT_RUNS)
+        .join(tests.filter("is_xpass"), ["key", "cause"], "semi")
+        .join(timeline.tests.select("key", "letters"), "key")
+        .filter(since.str.contains(letters.BY_STATUS["xfailed"]))
+    )
+    return pl.col("key").is_in(relapsed["key"].implode()) | are_unstable(tests, timeline.tests)
+
+
+def _may_deselect(lines: Sequence[IdLine], listed: pl.DataFrame) -> bool:
+    """Whether the run has no listed test, apart from failures that `known update` has added."""
+    if any("--deselect" in line.id.before for line in lines):
+        return True
+    results = listed.select("entry", "cause").iter_rows()
+    return all(cause and cause in lines[index].comment for index, cause in results)
+
+
+def _verdicts(
+    lines: Sequence[IdLine], listed: pl.DataFrame, run: Run, backend: str, *, deselects: bool
+) -> Iterator[tuple[IdLine, Removal | Reprieve]]:
+    """Each line whose tests all pass or are all absent, and what becomes of it."""
+    present = set(listed["entry"])
+    absent = [line for index, line in enumerate(lines) if index not in present]
+    is_whole = is_whole_on(run, [escape(backend)] if backend else [])
+    if not run.info.id:
+        is_sparse = len(absent) >= max(_MANY_ABSENT, _ABSENT_SHARE * len(lines)) and not deselects
+        is_whole &= not is_sparse and run.tests["shard"].drop_nulls().n_unique() != 1
+
+    own = listed.filter("is_own").group_by("entry")
+    passing = own.agg(pl.col("passes").all(), pl.col("is_unstable").any(), "name", "config")
+    for index, _, is_unstable, names, configs in passing.filter("passes").sort("entry").iter_rows():
+        # What the run lacks may hold the line's other tests, or this one in another configuration.
+        is_all_seen = is_whole or (set(names) == {lines[index].id.name} and not any(configs))
+        yield (
+            lines[index],
+            "unstable" if is_unstable else "passing" if is_all_seen else "partial-run",
+        )
+
+    suites = run.tests.select("suite").unique()
+    for line in absent:
+        # A lone word may be a heading.
+        if not (line.id.file or line.id.classname or line.id.name.startswith("test")):
+            continue
+        if deselects:
+            yield line, "deselected"
+        else:
+            is_gone = is_whole and (run.info.id or has_suite(entry_of(line), suites))
+            yield line, "gone" if is_gone else "partial-run"

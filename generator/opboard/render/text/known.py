@@ -1,0 +1,25 @@
+"""The states of known failures and of the lines of a skip file, in words."""
+
+from opboard.analyse.known.staleness import Staleness
+from opboard.analyse.known.updating import Reprieve
+from opboard.analyse.model import Cause
+from opboard.render.terminal import printable
+from opboard.render.text.wording import clip
+
+STALE_WORDS: dict[Staleness, str] = {
+    "expired": "expired",
+    "passing": "passing again",
+    "gone": "gone",
+    "different": "failing differently",
+}
+
+REPRIEVES: dict[Reprieve, str] = {
+    "unstable": "passing now, but unstable",
+    "partial-run": "not fully shown by this run, which may be incomplete or one shard",
+    "deselected": "absent, but the file may be what deselects them",
+}
+
+
+def cause_comment(cause: Cause) -> str:
+    """The one line above the ids that fail with a cause. A later update knows it by the id."""
+    return f"# {clip(printable(cause.title), 160)} (cause {cause.id})"
