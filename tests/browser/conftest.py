@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from support import sites
 from support.programs import program
 
 PATIENCE_MS = 20_000
+IN_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +22,11 @@ def hostile_site(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def small_site(tmp_path_factory):
+    return sites.build_small(tmp_path_factory.mktemp("small"))
+
+
+@pytest.fixture(scope="session")
 def example_url(example_site):
     with sites.served(example_site) as url:
         yield url
@@ -28,10 +35,14 @@ def example_url(example_site):
 # Playwright runs an event loop in this thread, which must not outlast the browser tests.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = program("chromium", "apt-get install chromium")
+    name = "firefox-esr" if IN_FIREFOX else "chromium"
+    path = program(name, f"apt-get install {name}")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        if IN_FIREFOX:  # a stock one, over WebDriver BiDi
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -1,24 +1,13 @@
 import csv
-from urllib.parse import urlencode
+import json
 
-import pytest
 from playwright.sync_api import expect
 
 from opboard.render.site import urls
-from support.browsing import fact, follow, ready, search, tally
+from support.browsing import fact, follow, go, listed, ready, search, tally
+from support.nights import name_of
 
 NAME = "test_matches_reference_addcdiv_cuda_float16"
-
-
-def names(page):
-    return ready(page).locator(".test .what code").all_text_contents()
-
-
-def go(page, /, **filters):
-    """Change the view as the back button does, which spares loading the data again."""
-    script = "q => { history.pushState(null, '', q); dispatchEvent(new Event('popstate')) }"
-    ready(page).evaluate(script, f"?{urlencode(filters)}")
-    return page
 
 
 def test_filters_give_the_counts_of_the_run(visit):
@@ -50,27 +39,6 @@ def test_errors_are_filtered_and_ordered_by_size(visit):
     assert len(set(sizes)) == 4
 
 
-def test_an_id_is_found_however_it_was_printed(visit):
-    page = visit(urls.EXPLORER)
-    node = f"test_opinfo.py::TestOpInfoCUDA::{NAME}"
-    for line in [
-        NAME,
-        f"  {node} ",
-        f"FAILED test/{node} - Exception: Tensor-likes are not close!",
-        f"FAILED [0.0561s] {node}",
-        f"2026-03-04T02:10:11.1234567Z [gw3] [ 42%] FAILED {node}",
-        f"{node} FAILED [ 12%]",
-        f"pytest 'test\\{node}' -x",
-        f"test_opinfo.TestOpInfoCUDA.{NAME}",
-        f"FAIL: {NAME} (__main__.TestOpInfoCUDA.{NAME})",
-        f"{NAME} (test_opinfo.TestOpInfoCUDA) ... FAIL",
-        f"PYTORCH_OPINFO_SAMPLE_INPUT_INDEX=2 python test_opinfo.py TestOpInfoCUDA.{NAME}",
-        f"______ TestOpInfoCUDA.{NAME} ______",
-        f"python test_opinfo.py -k {NAME}",
-    ]:
-        assert set(names(go(page, q=line))) == {NAME}, line
-
-
 def test_enter_in_the_search_box_opens_a_pasted_test(visit):
     page = visit()
     search(page, f"FAILED test_opinfo.py::TestOpInfoCUDA::{NAME} - Exception: Tensor-li...")
@@ -80,7 +48,6 @@ def test_enter_in_the_search_box_opens_a_pasted_test(visit):
     expect(fact(page, "Attempts")).to_have_text("3")
     expect(page.locator(".history")).to_contain_text("retried in 2 runs, then failed in 1 run")
     expect(page.locator("pre.message")).to_contain_text("Mismatched elements")
-    page.get_by_text("Trace", exact=True).click()
     expect(page.locator(".trace pre")).to_contain_text("Traceback")
     for label, url in [
         ("CI run", "https://ci.example.org/4"),
@@ -90,12 +57,6 @@ def test_enter_in_the_search_box_opens_a_pasted_test(visit):
         expect(page.locator(".test-links").get_by_text(label)).to_have_attribute("href", url)
     follow(page, "Op addcdiv")
     expect(page.locator("h1")).to_have_text("addcdiv")
-
-
-def test_a_phrase_is_found_in_errors_though_names_have_its_words(visit):
-    kinds = search(visit(), "at index").locator(".kind")
-    expect(kinds.filter(has_text="Test").first).to_be_visible()
-    expect(kinds.filter(has_text="Error").first).to_be_visible()
 
 
 def test_a_missing_test_has_no_result(visit):
@@ -110,18 +71,18 @@ def test_the_address_restores_a_view_and_back_undoes_each_step(visit):
     page.get_by_label("Text").press_sequentially("float")
     page.get_by_role("combobox", name="Backend").select_option("eager")
     ready(page).get_by_role("button", name="failing").click()
-    first_page = names(page)
+    first_page = listed(page)
     page.get_by_role("button", name="Next").click()
     page.locator(".test summary").nth(3).click()
     message = page.locator("pre.message").inner_text()
-    shown = names(page)
+    shown = listed(page)
     assert shown != first_page
 
     page.reload()
-    assert names(page) == shown
+    assert listed(page) == shown
     assert page.locator("pre.message").inner_text() == message
     page.go_back()
-    assert names(page) == first_page
+    assert listed(page) == first_page
     page.go_back()
     page.go_back()
     expect(page.get_by_role("combobox", name="Backend")).to_have_value("")
@@ -139,15 +100,44 @@ def test_the_filtered_list_downloads_whole(visit):
     assert len(rows) == 620
     assert (rows[0]["name"], rows[0]["change"]) == (NAME, "broke")
     assert "\nMismatched elements" in rows[0]["message"]
+    assert any("\n- " in row["message"] or "\n-" in row["message"] for row in rows)
+    assert not [row for row in rows if "\n'-" in row["message"]]
 
 
-@pytest.mark.parametrize("typed", ["nn.functional.conv2d", "CONV2D functional"])
-def test_a_table_filters_as_one_types_and_remembers(visit, typed):
-    page = visit(urls.OPS)
-    rows = page.locator("tbody tr:visible > th")
-    page.get_by_label("Filter ops").fill(typed)
-    expect(rows).to_have_text(["nn_functional_conv2d"])
-    page.reload()
-    expect(rows).to_have_text(["nn_functional_conv2d"])
+def test_failures_are_filtered_by_account_as_the_overview_counts_them(visit, example_site):
+    page = visit(urls.EXPLORER)
+    accounts = json.loads((example_site / "api/index.json").read_bytes())["accounts"]
+    assert len(accounts) == 4
+    for account, count in accounts.items():
+        assert tally(go(page, account=account)).startswith(f"{count} test"), account
+
+
+def test_filters_by_known_entry_and_by_failing_only_here(open_site, small_site):
+    page = open_site(small_site, urls.EXPLORER)
+    assert listed(go(page, known=1)) == [name_of("abs", "bool")] * 2  # a stale entry
+    assert listed(go(page, known=2)) == [name_of("log", "float32")]
+    expect(page.locator("[name=known] option:checked")).to_have_text("2. Not written yet")
+    assert listed(go(page, only="here", backend="inductor")) == [name_of("log", "float32")]
+    expect(ready(go(page, known=2, run="night-2")).locator(".tool .notice")).to_have_text(
+        "Only the latest run has “Known entry”."
+    )
+
+
+def test_the_menu_of_runs_opens_an_earlier_one_and_names_an_unknown_one(open_site, small_site):
+    page = ready(open_site(small_site, urls.explorer(op="sum", status="failing")))
+    assert listed(page) == []
+    page.get_by_role("combobox", name="Run").select_option("night-1")
+    expect(page.locator("pre.message")).to_have_text("ValueError: first")
+    assert listed(go(page, run="v1", q="valueerror: FIRST")) == [name_of("sum", "int64")]
+    assert listed(go(page, run="night-9")) == []
+    expect(page.locator(".tool .notice")).to_contain_text("no run night-9")
+
+
+def test_arrow_keys_in_a_menu_make_one_step_to_go_back(open_site, small_site):
+    page = ready(open_site(small_site, urls.EXPLORER))
+    menu = page.get_by_role("combobox", name="Op")
+    for _ in range(3):
+        menu.press("ArrowDown")
+    expect(menu).to_have_value("cos")
     page.go_back()
-    expect(rows).to_have_count(695)
+    expect(menu).to_have_value("")

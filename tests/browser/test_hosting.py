@@ -57,8 +57,11 @@ def test_data_of_two_builds_is_never_mixed(open_site, hostile_site, example_site
 def test_data_that_fails_to_load_is_reported(open_site, hostile_site, tmp_path, faults):
     site = shutil.copytree(hostile_site, tmp_path / "site")
     (site / "data/tests.js").unlink()
-    page = open_site(site, "explorer.html")
+    page = open_site(site, "explorer.html#main")
     expect(page.get_by_role("alert")).to_contain_text("data/tests.js could not be loaded")
+    shutil.copy(hostile_site / "data/tests.js", site / "data")
+    page.get_by_role("button", name="Reload the page").click()
+    assert tally(page) == "8 tests"
     assert any("data/tests.js" in fault for fault in faults)
     faults.clear()
 

@@ -1,10 +1,24 @@
 """Steps that several browser tests take."""
 
+from urllib.parse import urlencode
+
 
 def ready(page):
     """Wait until the explorer or the compare page shows what its address asks for."""
     page.locator(".tool[aria-busy=false]").wait_for()
     return page
+
+
+def go(page, /, **filters):
+    """Change the view as the back button does, which spares loading the data again."""
+    script = "q => { history.pushState(null, '', q); dispatchEvent(new Event('popstate')) }"
+    ready(page).evaluate(script, f"?{urlencode(filters)}")
+    return page
+
+
+def listed(page):
+    """The names of the tests in the list."""
+    return ready(page).locator(".test .what code").all_text_contents()
 
 
 def follow(page, link, within="main"):

@@ -15,6 +15,8 @@ from opboard.history import History
 from opboard.history.ingest import ingest
 from opboard.records import Origin, RunInfo
 from opboard.settings import Settings
+from support.histories import FAR, OTHER
+from support.nights import NEAR, WRONG, name_of, write_night
 
 FIRST_NIGHT = datetime(2026, 3, 1, 2, tzinfo=UTC)
 
@@ -23,6 +25,33 @@ HOSTILE = (
     "</script><img src=x onerror=alert(1)> **b** _i_ [l](u) `c` a|b "
     "{{ 7*7 }} {% raw %} \"q\" 'q' &amp; $& é😀"
 )
+
+
+# The message of the first names the second.
+QUOTING, QUOTED = name_of("cos", "bool"), name_of("matmul", "complex128")
+
+# The results of four nights, by backend, op and dtype. All other tests pass.
+_SMALL = {
+    ("eager", "add", "float32"): [WRONG] * 4,
+    ("eager", "cos", "bool"): [f"KeyError: left over by TestCommonCUDA.{QUOTED}"] * 4,
+    ("eager", "exp", "float16"): [NEAR, NEAR, FAR, FAR],
+    ("eager", "mul", "int32"): [WRONG, "skip", OTHER, OTHER],
+    ("eager", "sin", "float64"): [1, 1, 1, 30],
+    ("eager", "sum", "int64"): ["ValueError: first", "pass", "pass", "pass"],
+    ("eager", "tanh", "float32"): ["pass", "pass", "pass", "TypeError: here"],
+    ("inductor", "log", "float32"): ["pass", "pass", "pass", "OSError: known"],
+    ("inductor", "neg", "float32"): ["flaky", "pass", "flaky", "pass"],
+    ("inductor", "tanh", "float32"): ["pass", "pass", "pass", "IndexError: there"],
+}
+_SMALL_ENVIRONMENTS = {
+    "eager": [
+        "torch=1\nseed=1\nnumpy=1",
+        "torch=1\nnumpy=1",
+        "torch=2\nseed=2",
+        "torch=2\nnumpy=2",
+    ],
+    "inductor": ["torch=1\nnumpy=1", "", "torch=2\ninductor=5", "torch=3\ninductor=6\nnumpy=1"],
+}
 
 
 def hostile(what):
@@ -46,6 +75,22 @@ def build_example(folder, examples):
         {"backend": "inductor", "op": "item", "reason": "Depends on the data"},
     ]
     return _build(folder, {"night-1": "v1.0", "night-3": "v1.1"}, {"links": links}, known)
+
+
+def build_small(folder):
+    """Four nights of two backends, with each kind of change and environments that come and go."""
+    for night in range(4):
+        results = {test: nights[night] for test, nights in _SMALL.items()}
+        reports = folder / f"files-{night}"
+        write_night(reports, lambda *test, of=results: of.get(test, "pass"), _SMALL_ENVIRONMENTS)
+        for backend, stated in _SMALL_ENVIRONMENTS.items():
+            (reports / backend / "environment.txt").write_text(stated[night])
+        _store(folder, reports, night + 1, Origin(), id=f"night-{night + 1}")
+    known = [
+        {"op": "abs", "dtype": "bool", "reason": "Passes by now"},
+        {"op": "log", "backend": "inductor", "dtype": "float32", "reason": "Not written yet"},
+    ]
+    return _build(folder, {"night-1": "v1", "night-3": "v2"}, {}, known)
 
 
 def build_hostile(folder):
