@@ -6,5 +6,5 @@ backends:
   - name: aot_eager
   - name: inductor
 rerun: >-
-  OP_BACKEND={backend} OP_SHARD=0/1 OP_SEED=4 OP_TF32=0
+  OP_BACKEND={backend} OP_SHARD=0/1 OP_SEED={env.seed} OP_TF32={env.allow_tf32}
   pytest examples/pytorch/recorder/{node_id}

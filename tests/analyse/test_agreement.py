@@ -40,7 +40,7 @@ def changes_of(diff):
 
 def test_diff_gives_each_night_the_changes_that_the_site_keeps(history, site):
     nights = [night.tests.with_columns(run=index) for index, night in site.board.nights.items()]
-    kept = pl.concat(nights).drop_nulls("change")
+    kept = pl.concat(nights, how="diagonal").drop_nulls("change")
     assert set(kept["change"]) >= set(CHANGES) - {"slower"}
     for night in range(1, NIGHTS):
         diff = printed(history, "diff", f"night-{night - 1}", f"night-{night}")

@@ -43,8 +43,8 @@ def test_enter_in_the_search_box_opens_a_pasted_test(visit):
     page = visit()
     search(page, f"FAILED test_opinfo.py::TestOpInfoCUDA::{NAME} - Exception: Tensor-li...")
     page.keyboard.press("Enter")
-    expect(fact(page, "First bad run")).to_have_text("night-4")
-    expect(fact(page, "Last good run")).to_have_text("night-3")
+    expect(fact(page, "First bad run")).to_have_text("night-4, 4 Mar 2026")
+    expect(fact(page, "Last good run")).to_have_text("night-3, 3 Mar 2026")
     expect(fact(page, "Attempts")).to_have_text("3")
     expect(page.locator(".history")).to_contain_text("retried in 2 runs, then failed in 1 run")
     expect(page.locator("pre.message")).to_contain_text("Mismatched elements")
@@ -52,7 +52,6 @@ def test_enter_in_the_search_box_opens_a_pasted_test(visit):
     for label, url in [
         ("CI run", "https://ci.example.org/4"),
         ("Source", "https://git.example.org/c4/test_opinfo.py#L1"),
-        ("Commits since it passed", "https://git.example.org/c3...c4"),
     ]:
         expect(page.locator(".test-links").get_by_text(label)).to_have_attribute("href", url)
     follow(page, "Op addcdiv")
@@ -61,8 +60,8 @@ def test_enter_in_the_search_box_opens_a_pasted_test(visit):
 
 def test_a_missing_test_has_no_result(visit):
     page = visit(urls.explorer(q="test_matches_reference_item_cuda_float32", status="missing"))
-    expect(fact(page, "Last seen")).to_have_text("night-3")
-    expect(page.locator(".test .status")).to_have_text("missing")
+    expect(fact(page, "Last seen")).to_have_text("night-3, 3 Mar 2026")
+    expect(page.locator(".test summary .status")).to_have_text("missing")
     expect(page.locator("pre.message")).to_have_count(0)
 
 

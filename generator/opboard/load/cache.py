@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, reduce
 from pathlib import Path
@@ -111,6 +111,28 @@ def load_nights(history: History, names: Sequence[str]) -> list[Night | None]:
 
 def save_night(history: History, night: Night) -> None:
     history.write_cache(night.cache_name, msgspec.msgpack.encode(night))
+
+
+def rendered(
+    history: History | None,
+    nights: Mapping[int, Night],
+    inputs: object,
+    render: Callable[[int], bytes],
+) -> dict[int, bytes]:
+    """`render(index)` for each night, from the cache while `inputs` and the code are the same."""
+    if history is None:
+        return {index: render(index) for index in nights}
+    code = sorted((Path(opboard.__file__).parent / "render").rglob("*.py"))
+    stamp = _digest(inputs, [file.read_bytes() for file in code]).encode()
+    names = [rendered_name(night) for night in nights.values()]
+    found = {}
+    for index, name, data in zip(nights, names, history.read_caches(names), strict=True):
+        if data and data.startswith(stamp):
+            found[index] = data.removeprefix(stamp)
+        else:
+            found[index] = render(index)
+            history.write_cache(name, stamp + found[index])
+    return found
 
 
 def _arrow(frame: pl.DataFrame) -> bytes:

@@ -50,6 +50,11 @@ class Owners:
             owners = pl.coalesce(ruled, owners)
         return tests.with_columns(owners=owners)
 
+    def stated_for(self, tests: pl.DataFrame) -> object:
+        """All that decides the owners of these tests, for the name of a cache."""
+        self._by_files(tests)
+        return self._rules, {file: names for file, names in self._by_file.items() if names}
+
     def _by_files(self, tests: pl.DataFrame) -> pl.Series:
         places = tests.select(*_PLACE, "name").unique(_PLACE, maintain_order=True)
         names = [self._of_file(locate(test)[0]) for test in places.iter_rows(named=True)]

@@ -1,19 +1,23 @@
 """The shell command that runs one test again."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from shlex import quote
 from typing import Any
 
 import polars as pl
 
-from opboard.analyse.model import DEFAULT_BACKEND
+from opboard.analyse.model import DEFAULT_BACKEND, Run, RunSummary
 from opboard.analyse.node_ids import IS_WHOLE_SUITE, is_whole_suite, locate
+from opboard.analyse.run.environments import environment_of
 from opboard.settings import Settings
 
 _NATIVE = frozenset({".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".mm"})
-_TOKEN = re.compile(r"""(?<!\$)\{(\w+)\}|\\.|.""", re.DOTALL)
+_TOKEN = re.compile(r"""(?<!\$)\{(\w+|(?:\w+=)?env\.[^{}]+)\}|\\.|.""", re.DOTALL)
+_QUOTED_PLACEHOLDER = re.compile(r"""(['"])(\{(?:\w+|env\.[^{}]+)\})\1""")
+_LEADING_VARIABLES = re.compile(r"(?:^|(?<=[&;(]))\s*(?:\w+=\S* +)+")
+_RECORDED_VARIABLE = re.compile(r"(?<!\S)(\w+=)\{(env\.[^{}]+)\}(?= )")
 
 # Tests that agree in all of these have the same `rerun_pieces`.
 RERUN_GROUP = (
@@ -23,37 +27,59 @@ RERUN_GROUP = (
 )
 
 
-def rerun_command(test: Mapping[str, Any], settings: Settings) -> str:
-    """The command for a row of `Run.tests`; empty for a test in a language that we cannot run."""
-    return quote(test["name"]).join(rerun_pieces(test, settings))
+def rerun_command(test: Mapping[str, Any], settings: Settings, run: Run | RunSummary) -> str:
+    """The command for a row of the run's tests; empty for a test that we cannot run."""
+    return join_pieces(
+        rerun_pieces(test, settings), test, recorded_slots(settings, run, test["backend"])
+    )
 
 
 def rerun_pieces(test: Mapping[str, Any], settings: Settings) -> list[str]:
-    """The command, cut wherever the test's quoted name goes."""
+    """The command as text and slots in turn. A slot is `name`, or one of `recorded_slots`."""
     file, classes = locate(test)
-    node = [quote(file)] if is_whole_suite(test) else [quote("::".join([file, *classes, ""])), ""]
+    inside = [quote("::".join([file, *classes, ""])), "name", ""]
     values = {
         key: [quote(test.get(key) or "")] for key in ("backend", "config", "suite", "classname")
     }
     values |= {
-        "name": ["", ""],
+        "name": ["", "name", ""],
         "class": [quote(".".join(classes))],
         "file": [quote(file)],
-        "node_id": node,
+        "node_id": [quote(file)] if is_whole_suite(test) else inside,
         "stem": [quote(PurePosixPath(file).stem)],
     }
-    return _fill(_template(test, settings) or _default_template(test, file), values)
+    return _fill(_template(test["backend"], settings) or _default_template(test, file), values)
 
 
-def _template(test: Mapping[str, Any], settings: Settings) -> str:
-    """The user's template for the test's backend, on one line."""
+def recorded_slots(settings: Settings, run: Run | RunSummary, backend: str) -> dict[str, str]:
+    """The quoted text of each `{env.KEY}` in the backend's template, as the run recorded it.
+
+    A variable that the run did not record stays unset, as an empty one may mean something else.
+    """
+    recorded, slots = environment_of(run, backend), {}
+    for slot in _TOKEN.findall(_template(backend, settings)):
+        if parts := re.fullmatch(r"(\w+=|)env\.(.+)", slot):
+            variable, key = parts.groups()
+            is_unset = variable and key not in recorded
+            slots[slot] = "" if is_unset else variable + quote(recorded.get(key, ""))
+    return slots
+
+
+def join_pieces(pieces: Sequence[str], test: Mapping[str, Any], slots: Mapping[str, str]) -> str:
+    texts = {**slots, "name": quote(test["name"])}
+    return "".join(texts[p] if index % 2 else p for index, p in enumerate(pieces)).strip()
+
+
+def _template(backend: str, settings: Settings) -> str:
+    """The user's template for the backend, on one line, with `{V=env.KEY}` for a variable."""
     templates = (
         settings.rerun if isinstance(settings.rerun, dict) else {DEFAULT_BACKEND: settings.rerun}
     )
-    templates = {backend.lower(): template for backend, template in templates.items()}
-    template = templates.get(test["backend"].lower()) or templates.get(DEFAULT_BACKEND, "")
+    templates = {name.lower(): template for name, template in templates.items()}
+    template = templates.get(backend.lower()) or templates.get(DEFAULT_BACKEND, "")
     continued = re.sub(r"(?:\s*\\|(?<=[&|;]))\s*\n\s*", " ", template.strip())
-    return re.sub(r"\s*\n\s*", " && ", continued)
+    line = _QUOTED_PLACEHOLDER.sub(r"\2", re.sub(r"\s*\n\s*", " && ", continued))
+    return _LEADING_VARIABLES.sub(lambda all_: _RECORDED_VARIABLE.sub(r"{\1\2}", all_[0]), line)
 
 
 def _default_template(test: Mapping[str, Any], file: str) -> str:
@@ -71,14 +97,14 @@ def _default_template(test: Mapping[str, Any], file: str) -> str:
 
 def _fill(template: str, values: dict[str, list[str]]) -> list[str]:
     pieces, open_quote = [""], ""
-    for token in _TOKEN.finditer(re.sub(r"""(['"])(\{\w+\})\1""", r"\2", template)):
+    for token in _TOKEN.finditer(template):
         if not token[1]:
             pieces[-1] += token[0]
             if token[0] in {"'", '"'} and open_quote in {"", token[0]}:
                 open_quote = "" if open_quote else token[0]
             continue
         # A value brings its own quotes, which work only outside the template's.
-        first, *rest = values[token[1]]
+        first, *rest = values.get(token[1], ["", token[1], ""])
         pieces[-1] += open_quote + first
         pieces += rest
         pieces[-1] += open_quote

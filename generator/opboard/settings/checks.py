@@ -10,7 +10,7 @@ from msgspec import Meta
 ID_PARTS = ("check", "op", "device", "dtype", "backend")
 RERUN_FIELDS = (
     *("node_id", "file", "stem", "suite", "classname", "class", "name"),
-    *("backend", "config"),
+    *("backend", "config", "env.KEY"),
 )
 
 

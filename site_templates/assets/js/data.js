@@ -40,9 +40,19 @@ opboard.define([], () => {
     [names, outcomes].forEach(expand);
     const chunks = [];
     const chunk = (number) => (chunks[number] ??= loadChunk(number));
-    return {
+    const earlierBoards = [];
+
+    // `shown` is the status to display, in which retried, fallout and missing count as statuses.
+    function testIn({ outcomes, rows }, row) {
+      const outcome = entry(outcomes, rows.outcome[row]);
+      const shown = index.words[outcome.letters.at(-1)];
+      const [place, name] = [entry(places, rows.place[row]), entry(names, rows.name[row])];
+      return { row, shown, ...place, ...name, ...outcome };
+    }
+
+    const board = {
       ...index,
-      at: () => board,
+      run: index.runs.length - 1,
       places,
       names,
       outcomes,
@@ -52,18 +62,13 @@ opboard.define([], () => {
       opPages: new Map(index.ops),
       causePages: new Map(index.causes.map(([id, , page]) => [id, page])),
 
-      // `shown` is the status to display, in which retried, fallout and missing count as statuses.
-      test(row) {
-        const outcome = entry(outcomes, rows.outcome[row]);
-        const shown = index.words[outcome.letters.at(-1)];
-        return {
-          row,
-          shown,
-          ...entry(places, rows.place[row]),
-          ...entry(names, rows.name[row]),
-          ...outcome,
-        };
-      },
+      test: (row) => testIn(board, row),
+
+      // The board as it was in the run with this index.
+      at: async (run) => (run === board.run ? board : boardAt(run)),
+
+      // The rows of the tests that the run's finding is about. Findings count from 1.
+      findingRows: async (number) => (await boardAt(board.run)).findingRows(number),
 
       // A test's cause title, message and trace.
       async text({ text }) {
@@ -87,6 +92,17 @@ opboard.define([], () => {
         };
       },
     };
+    board.latest = board;
+
+    async function boardAt(run) {
+      const earlier = await opboard.load("assets/js/earlier.js");
+      const name = index.runs[run].details;
+      const night = name && !earlierBoards[run] && (await earlier.unpack(await load(name)));
+      if (night) expand(night.tests);
+      const test = (row) => testIn(earlierBoards[run], row);
+      return (earlierBoards[run] ??= { ...earlier.boardAt(board, run, night), test });
+    }
+    return board;
   }
 
   // Tells a test apart in an address, and stays the same from build to build.

@@ -35,6 +35,7 @@
     "[data-run-time]": "stale",
     "pre[data-copy]": "copy",
     "[data-filter]": "table-filter",
+    ".strip": "history-bars",
     "#explorer": "explorer",
     "#compare": "compare",
   };

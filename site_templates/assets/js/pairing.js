@@ -87,5 +87,5 @@ opboard.define(["data", "filter"], (data, { FAILING }) => {
     return withDifferent(board, sortPairs(board, eachPair, () => null));
   }
 
-  return { acrossRuns, acrossSides, sideOf, oldLetter };
+  return { oldLetter, acrossRuns, acrossSides, sideOf, oldLetter };
 });

@@ -2,9 +2,10 @@
 opboard.define(["address", "data"], (address, data) => {
   const explorer = (state) => `explorer.html?${address.query(state)}`;
 
-  function permalink(test) {
+  // `run` is the id of a run, if the link is to stay on it.
+  function permalink(test, run) {
     const q = `${test.classname || test.suite}::${test.name}`;
-    return explorer({ q, backend: test.backend, config: test.config, open: data.key(test) });
+    return explorer({ run, q, backend: test.backend, config: test.config, open: data.key(test) });
   }
 
   function backend(board, { backend, config }) {

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from opboard.analyse.model import EnvironmentChange, Run
+from opboard.analyse.model import EnvironmentChange, Run, RunSummary
 from opboard.read.formats.environment import join_environments
 from opboard.records import Facts
 
@@ -52,6 +52,13 @@ def own_environments(run: Run) -> dict[str, dict[str, str | None]]:
         }
         for backend, stated in run.environments.items()
     }
+
+
+def environment_of(run: Run | RunSummary, backend: str) -> dict[str, str]:
+    """What the run recorded, with the backend's own values where backends differ."""
+    own = own_environments(run) if isinstance(run, Run) else run.own_environments
+    stated = run.environment | own.get(backend, {})
+    return {key: value for key, value in stated.items() if value is not None}
 
 
 def environment_changes(

@@ -41,9 +41,11 @@ def night_of(
     examples = pl.concat([changes["key"].clear(), *(finding.keys.head(1) for finding in findings)])
     is_example = pl.col("cause").is_first_distinct() | _is_among(examples)
     needs_trace = ~is_unchanged | is_example
+    titles = {id_: run.causes[id_].title for id_ in kept["cause"].drop_nulls().unique()}
     kept = kept.with_columns(
         letters.first_bad(),
         letters.last_good(),
+        title=pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String),
         trace=pl.when(needs_trace).then("trace"),
         trace_left_out=~needs_trace & pl.col("trace").is_not_null(),
     )

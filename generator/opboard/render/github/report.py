@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from opboard.analyse.gate.decision import Decision
+from opboard.analyse.model import Run
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Job, Problem
 from opboard.render.failures import by_cause, sizes_in, where
@@ -49,7 +50,7 @@ class _Section:
 def pull_request_report(decision: Decision, settings: Settings) -> str:
     """Lists are shortened until they fit in a comment, new failures last."""
     sections = [section for section in _sections(decision) if section.groups]
-    writer = _Writer(settings)
+    writer = _Writer(settings, decision.head)
     opening = f"## {_headline(decision)}\n\n{prose(verdict(decision.head))}"
     notes = list(_notes(decision, settings))
     room = _MOST_LINES
@@ -161,8 +162,8 @@ def _cause(decision: Decision, id_: str | None) -> str:
 class _Writer:
     """Writes sections again and again, ever shorter, spelling each test only once."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._config = settings
+    def __init__(self, settings: Settings, run: Run) -> None:
+        self._settings, self._run = settings, run
         self._lines: dict[int, tuple[str, str]] = {}
 
     def section(self, section: _Section, room: int) -> str:
@@ -203,7 +204,7 @@ class _Writer:
             yield command
 
     def _command(self, test: Mapping[str, Any]) -> str:
-        command = rerun_command(test, self._config)
+        command = rerun_command(test, self._settings, self._run)
         label = f"# {clip(dotted_name(test))}"
         if not command or len(command) > _LONGEST_COMMAND or not command.isprintable():
             return label

@@ -1,7 +1,6 @@
 """What every page may ask about the board: its latest run, its names and its links."""
 
-import shlex
-from functools import cached_property
+from functools import cache, cached_property
 
 import polars as pl
 from msgspec.structs import replace
@@ -11,17 +10,18 @@ from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
-from opboard.analyse.model import CHANGES, DEFAULT_BACKEND, Board, Cause, Finding
+from opboard.analyse.model import DEFAULT_BACKEND, Board, Cause, Finding
 from opboard.analyse.timeline import letters, support
 from opboard.analyse.timeline.flakiness import HAS_RECOVERED, rank_flaky
 from opboard.analyse.timeline.record import beside
+from opboard.history import History
 from opboard.load.board import load_board
 from opboard.load.gate import today
 from opboard.load.known_file import load_known
 from opboard.progress import Progress, silent
 from opboard.read.rows.secrets import mask
 from opboard.records import FAILING, Job
-from opboard.render.rerun import RERUN_GROUP, rerun_pieces
+from opboard.render.rerun import RERUN_GROUP, join_pieces, recorded_slots, rerun_pieces
 from opboard.render.site import urls
 from opboard.render.site.views.charts import Chart
 from opboard.render.site.views.error_trends import error_trends
@@ -43,6 +43,9 @@ _ROOM_PER_PAGE = 280_000
 _ROOM_PER_SITE = 18_000_000
 _MARKUP_PER_FAILURE = 700
 
+# The order of failures: new ones first, the most recent of them ahead, and fallout last.
+NEWS_FIRST = (pl.col("victim"), pl.col("account") != "new", -pl.col("first_bad").cast(int))
+
 RECENT_RUNS = 12  # in the history beside a test or cell
 RECENT = letters.LETTERS.str.tail(RECENT_RUNS)
 
@@ -52,11 +55,20 @@ def load_site(history_location: str, settings: Settings, progress: Progress = si
     known = tuple(
         replace(e, reason=mask(e.reason), issue=mask(e.issue)) for e in load_known(settings)
     )
-    return Site(load_board(history_location, settings, progress=progress), settings, known)
+    board = load_board(history_location, settings, progress=progress)
+    return Site(board, settings, known, History(history_location))
 
 
 class Site:
-    def __init__(self, board: Board, settings: Settings, known: tuple[Entry, ...] = ()) -> None:
+    def __init__(
+        self,
+        board: Board,
+        settings: Settings,
+        known: tuple[Entry, ...] = (),
+        history: History | None = None,
+    ) -> None:
+        """What is made of each night is cached in `history`."""
+        self.history = history
         self.board = board = worded(board)
         self.settings = settings
         self.known = known
@@ -64,6 +76,7 @@ class Site:
         self.links = OutsideLinks(board, settings.links)
         self._rerun_pieces: dict[int, list[str]] = {}
         self._touched: dict[str, set[str] | None] = {}
+        self._recorded_slots = cache(self._slots_of)
         self.verdict = verdict(board.latest)
         self.today = today()
 
@@ -144,13 +157,24 @@ class Site:
             unsteady=HAS_RECOVERED,
             only_here=pl.col("key").is_in(only_here.implode()),
         )
-        is_excused = pl.col("account") != "new"
-        order = failing.select(
-            pl.arg_sort_by(
-                "victim", is_excused, -pl.col("first_bad").cast(int), maintain_order=True
-            )
-        ).to_series()
+        order = failing.select(pl.arg_sort_by(NEWS_FIRST, maintain_order=True)).to_series()
         return failing if order.is_sorted() else failing[order]  # a copy of millions is dear
+
+    @cached_property
+    def past_failures(self) -> pl.DataFrame:
+        """For each cause that the latest run lacks, its failures in the last `run` that had it."""
+        gone = {cause for cause, failures in self.causes.items() if not failures}
+        found = []
+        for index in reversed(range(len(self.board.runs))):
+            last_here = gone.intersection(self.board.runs[index].causes)
+            gone -= last_here
+            if last_here and index in self.board.nights:
+                tests = self.board.nights[index].tests.filter(pl.col("cause").is_in(last_here))
+                found.append(tests.with_columns(run=index))
+        none = self.failures.clear().with_columns(run=0)
+        past = pl.concat([none, *found], how="diagonal_relaxed").drop("letters")
+        past = beside(past, self.board.timeline.select("key", "letters"))
+        return past.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash(), recent=RECENT)
 
     @cached_property
     def victims(self) -> pl.DataFrame:
@@ -245,11 +269,25 @@ class Site:
         return next((c.title for c in self.settings.configs if c.name == name and c.title), name)
 
     def rerun(self, test: Row) -> str:
-        """The command for a row of `failures`."""
+        """The command for a row of `failures` or `past_failures`."""
         group = test["rerun_group"]
         if group not in self._rerun_pieces:
             self._rerun_pieces[group] = rerun_pieces(test, self.settings)
-        return shlex.quote(test["name"]).join(self._rerun_pieces[group])
+        slots = self._recorded_slots(self.index_of(test), test["backend"])
+        return join_pieces(self._rerun_pieces[group], test, slots)
+
+    def _slots_of(self, index: int, backend: str) -> dict[str, str]:
+        return recorded_slots(self.settings, self.board.runs[index], backend)
+
+    def index_of(self, test: Row) -> int:
+        """The index of the run that a row is from: its `run`, else the latest."""
+        index: int | None = test.get("run")
+        return len(self.board.runs) - 1 if index is None else index
+
+    def explorer_url(self, index: int, **filters: str | None) -> str:
+        """The explorer on one run."""
+        run = self.board.runs[index]
+        return urls.explorer(run=None if run is self.board.runs[-1] else run.info.id, **filters)
 
     def cause_url(self, cause: str) -> str:
         return urls.cause(cause) if cause in self.causes else urls.explorer(cause=cause)
@@ -263,8 +301,9 @@ class Site:
         return urls.dtype(dtype) if dtype in self.dtypes else urls.explorer(dtype=dtype)
 
     def test_url(self, test: Row) -> str:
-        if test["key"] not in self.told_in_full:
-            return urls.explorer(q=test["name"][:200], backend=test["backend"])
+        if test.get("run") is not None or test["key"] not in self.told_in_full:
+            index = self.index_of(test)
+            return self.explorer_url(index, q=test["name"][:200], backend=test["backend"])
         page = urls.suite(test["suite"]) if test["op"] is None else urls.op(test["op"])
         return f"{page}#{urls.anchor(test)}"
 
@@ -274,21 +313,25 @@ class Site:
     def finding_error(self, finding: Finding) -> str:
         return unquoted_error(finding)
 
-    def finding_links(self, finding: Finding) -> list[tuple[str, str]]:
-        """Labels and addresses of the pages that a finding is about."""
-        links = []
-        if finding.pattern in CHANGES and finding in self.board.findings and self.board.comparison:
-            links.append(("The tests", urls.explorer(change=finding.pattern)))
-        if finding.problems and self.missing.height:
-            url = urls.explorer(status="missing", backend=finding.backend)
+    def finding_links(self, finding: Finding, index: int = -1) -> list[tuple[str, str]]:
+        """Labels and addresses of the pages that a finding of the run at `index` is about."""
+        run, links = self.board.runs[index], []
+        if finding.packed_keys and finding in run.findings:
+            number = str(run.findings.index(finding) + 1)
+            # It names the run, as tomorrow's findings have the same numbers.
+            links.append(("The tests", urls.explorer(run=run.info.id, finding=number)))
+        elif finding.problems and self.missing.height:
+            url = self.explorer_url(index, status="missing", backend=finding.backend)
             links.append(("Missing tests", url))
-        if finding.cause:
-            text = "The tests" if finding.cause == NO_MESSAGE.id else "The error"
-            links.append((text, self.cause_url(finding.cause)))
-        elif name := self.family_name(finding.family):
-            links.append(("The errors", urls.cause(name)))
+        family = self.family_name(finding.family)
+        if cause := (finding.cause != NO_MESSAGE.id and (finding.cause or family)):
+            if run is not self.board.runs[-1]:
+                url = self.explorer_url(index, cause=cause)
+            else:
+                url = self.cause_url(cause) if finding.cause else urls.cause(family)
+            links.append(("The error" if finding.cause else "The errors", url))
         if finding.first_test and (self.board.timeline["name"] == finding.first_test).any():
-            url = urls.explorer(q=finding.first_test, backend=finding.backend)
+            url = self.explorer_url(index, q=finding.first_test, backend=finding.backend)
             links.append(("First test", url))
         if finding.op in self.ops:
             links.append((finding.op, urls.op(finding.op)))

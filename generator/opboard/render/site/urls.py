@@ -72,6 +72,10 @@ def run(run_id: str) -> str:
     return f"runs/{slug(run_id)}.html"
 
 
+def run_json(run_id: str) -> str:
+    return f"api/runs/{slug(run_id)}.json"
+
+
 def release(label: str) -> str:
     return f"releases/{slug(label)}.html"
 

@@ -52,7 +52,7 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
         rows = members.head(MOST_EACH).to_dicts()
         yield from (f"    {line_of(test)}" for test in rows)
         yield from more(size - MOST_EACH, "    ")
-        if (command := rerun_command(rows[0], settings)) and is_harmless(command):
+        if (command := rerun_command(rows[0], settings, run)) and is_harmless(command):
             yield f"    Rerun: {command}"
     if rest := [size for _, size, _ in groups[_MOST_CAUSES:]]:
         yield f"  … and {plural(sum(rest), 'test')} with {plural(len(rest), 'other cause')}"

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from opboard.analyse.model import EnvironmentChange, RateMove
 from opboard.analyse.timeline import letters
+from opboard.records import RunInfo
 from opboard.render.text.phrases import listing
 
 # A state's symbol and words. The symbol carries the meaning, and colour only repeats it.
@@ -47,6 +48,10 @@ def date(time: datetime | None, *, clock: bool = False) -> str:
     if time is None:
         return ""
     return f"{time.day} {time:%b %Y}" + (f", {time:%H:%M} UTC" if clock else "")
+
+
+def run_and_date(info: RunInfo) -> str:
+    return ", ".join(filter(None, (clip(info.id, 24), date(info.time))))
 
 
 def duration(seconds: float | None) -> str:

@@ -9,10 +9,9 @@ from msgspec import Raw, json
 
 from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.model import CHANGES, IDENTITY, Counts, RunSummary
-from opboard.analyse.timeline import letters
-from opboard.render.exports.json import TEST_KEYS, cause_object, finding_objects
+from opboard.render.exports.json import cause_object, finding_objects
 from opboard.render.site import urls
-from opboard.render.site.data import badges, downloads
+from opboard.render.site.data import badges, downloads, nights
 from opboard.render.site.data.columns import by_row
 from opboard.render.site.site import Site
 
@@ -26,14 +25,18 @@ _RESOURCES = ("runs", "failures", "causes", "changes", "schema")
 def files(site: Site) -> Iterator[tuple[str, bytes]]:
     run = {"run": site.run.info.id, "complete": site.run.complete}
     changes = _changes(site)
+    failures = by_row(nights.published_failures(site, site.failures.head(MOST_ROWS)))
     documents: dict[str, dict[str, object]] = {
         "api/index.json": _index(site),
-        "api/runs.json": {"runs": [_run(site, summary) for summary in site.board.runs]},
-        "api/failures.json": run | {"total": site.failures.height, "failures": _failures(site)},
+        "api/runs.json": {"runs": _runs(site)},
+        "api/failures.json": run | {"total": site.failures.height, "failures": failures},
         "api/causes.json": run | {"total": len(site.run.causes), "causes": _causes(site)},
         "api/changes.json": run
         | {"total": changes.height, "changes": by_row(changes.head(MOST_ROWS))},
     }
+    for index, own in (*nights.earlier_failures(site), (-1, failures)):
+        summary = site.board.runs[index]
+        documents[urls.run_json(summary.info.id)] = _night(summary, own)
     support = downloads.support_table(site)
     for backend in site.backends:
         pairs = support.filter(backend=backend).drop("backend")
@@ -95,15 +98,19 @@ def _run(site: Site, run: RunSummary) -> dict[str, object]:
     }
 
 
-def _failures(site: Site) -> Raw:
-    failures = site.failures.head(MOST_ROWS).select(
-        *TEST_KEYS,
-        "account",
-        fallout="victim",
-        first_bad=downloads.run_id(site, letters.first_bad()),
-        last_good=downloads.run_id(site, letters.last_good()),
-    )
-    return by_row(failures.with_columns(downloads.SHORT_MESSAGE))
+def _runs(site: Site) -> list[dict[str, object]]:
+    kept = {index: urls.run_json(site.board.runs[index].info.id) for index in site.board.nights}
+    return [_run(site, run) | {"details": kept.get(i)} for i, run in enumerate(site.board.runs)]
+
+
+def _night(run: RunSummary, failures: Raw) -> dict[str, object]:
+    return {
+        "run": run.info.id,
+        "complete": run.complete,
+        "findings": finding_objects(run.findings),
+        "total": run.counts.failing,
+        "failures": failures,
+    }
 
 
 def _causes(site: Site) -> list[dict[str, object]]:

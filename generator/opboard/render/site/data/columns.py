@@ -5,6 +5,16 @@ from collections.abc import Sequence
 import polars as pl
 from msgspec import Raw
 
+from opboard.analyse.counting import IS_FAILING
+
+MILLISECONDS = (pl.col("seconds") * 1000).round().cast(pl.Int64, strict=False).alias("ms")
+# How many times its tolerance a failure's error is.
+TIMES = (
+    pl.when(IS_FAILING)
+    .then(pl.col("mismatch").struct.field("times").round_sig_figs(2))
+    .alias("times")
+)
+
 
 def factor(rows: pl.DataFrame, columns: Sequence[str]) -> tuple[pl.DataFrame, pl.Series]:
     """The distinct values of some columns in order of appearance, and each row's index in them."""

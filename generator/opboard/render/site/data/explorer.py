@@ -13,17 +13,17 @@ from itertools import accumulate
 import polars as pl
 from msgspec import json
 
-from opboard.analyse.counting import IS_FAILING
+from opboard.analyse.model import RunSummary
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import CHANGE_TABLE, LOOKED_PAST
 from opboard.analyse.timeline.record import beside
 from opboard.render.exports.csv import FORMULA
-from opboard.render.rerun import RERUN_GROUP, rerun_pieces
+from opboard.render.rerun import RERUN_GROUP, recorded_slots, rerun_pieces
 from opboard.render.site import urls
-from opboard.render.site.data import filters
-from opboard.render.site.data.columns import by_column, factor
+from opboard.render.site.data import filters, nights
+from opboard.render.site.data.columns import MILLISECONDS, TIMES, by_column, factor
 from opboard.render.site.data.texts import chunk_texts, encode_chunk
-from opboard.render.site.site import Site
+from opboard.render.site.site import RECENT_RUNS, Site
 from opboard.render.text import wording
 
 _PLACE = ("backend", "config", "suite", "classname", "file")
@@ -47,11 +47,9 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
     outcomes, outcome_of = factor(rows.with_columns(text=text_of), _OUTCOME)
     origins, origin_of = factor(rows, (*_ORIGIN, "line"))
 
-    outcomes = outcomes.with_columns(letters.first_bad(), letters.last_good(), _SHORT_LETTERS)
+    outcomes = outcomes.with_columns(_SHORT_LETTERS)
     tests = pl.DataFrame({"place": place_of, "name": name_of, "outcome": outcome_of})
-    details = rows.select(
-        origin=origin_of, ms=(pl.col("seconds") * 1000).round().cast(pl.Int64, strict=False)
-    )
+    details = rows.select(MILLISECONDS, origin=origin_of)
     contents = {
         "index": _index(site) | {"text_ends": list(accumulate(map(len, chunks)))},
         "tests": {
@@ -64,6 +62,8 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
             "origins": by_column(origins, repetitive=("source", "job", "url")),
             "rows": by_column(details),
         },
+        "recent": [_run(run) for run in site.board.runs[-RECENT_RUNS:]],
+        **nights.explorer_contents(site),
         "twins": by_column(_twin_steps(site)),
         "spellings": filters.spellings(site),
         "environments": [
@@ -86,13 +86,8 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
 
 def _rows(site: Site) -> pl.DataFrame:
     """Every test that any run had, with its result in the latest."""
-    times = (
-        pl.when(IS_FAILING)
-        .then(pl.col("mismatch").struct.field("times").round_sig_figs(2))
-        .alias("times")
-    )
     results = site.run.tests.select(
-        "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN, "size", times
+        "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN, "size", TIMES
     )
     timeline = site.board.timeline.select("key", *_PLACE, *_NAME, "letters")
     tags = pl.DataFrame([*site.tags.items()], {"key": pl.UInt64, "tag": pl.String}, orient="row")
@@ -118,21 +113,31 @@ def _places(site: Site, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return places.drop("name").with_columns(rerun=rerun), place_of
 
 
+def _run(run: RunSummary) -> dict[str, str]:
+    return {"id": run.info.id, "date": wording.date(run.info.time), "page": urls.run(run.info.id)}
+
+
+def _recorded_slots(site: Site, run: RunSummary) -> list[tuple[str, dict[str, str]]]:
+    """For each backend whose rerun template has any."""
+    slots = ((name, recorded_slots(site.settings, run, name)) for name in site.backends)
+    return [pair for pair in slots if pair[1]]
+
+
 def _index(site: Site) -> dict[str, object]:
     board = site.board
     return {
         "runs": [
             {
-                "id": run.info.id,
-                "date": wording.date(run.info.time),
+                **_run(run),
+                "details": nights.explorer_name(site, index) if index in board.nights else None,
+                "rerun": _recorded_slots(site, run),
                 "release": board.releases.get(run.info.id),
-                "page": urls.run(run.info.id),
                 "commit": run.info.commit,
                 "ci": site.links.ci(run.info),
                 "problems": [problem.message for problem in run.problems[:3]],
                 "problem_count": len(run.problems),
             }
-            for run in board.runs
+            for index, run in enumerate(board.runs)
         ],
         "backends": [(name, site.backend_title(name)) for name in site.backends],
         "ops": [(name, urls.op(name)) for name in site.ops],
@@ -148,5 +153,6 @@ def _index(site: Site) -> dict[str, object]:
         "looked_past": LOOKED_PAST,
         "by_itself": dict(zip(letters.FLAKES, letters.BROKEN, strict=True)),
         "words": letters.WORDS,
+        "statuses": letters.STATUS_OF,
         "links": {"source": site.settings.links.source, "compare": site.settings.links.compare},
     }

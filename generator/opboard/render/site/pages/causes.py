@@ -22,7 +22,8 @@ def pages(site: Site) -> Iterator[Page]:
     shown = sum(sum(bool(now) for _, now in row.members) or 1 for row in current)
     index = {
         "current": current,
-        "past": [row for row in rows if not row.is_current],
+        "not_run": [row for row in rows if not row.is_current and row.not_run],
+        "past": [row for row in rows if not row.is_current and not row.not_run],
         "causes_phrase": causes_in_families(count_causes(site.run.causes.values())),
         "left_out": len(site.run.causes) - shown,
     }
@@ -46,7 +47,7 @@ def _pages(site: Site, groups: Groups, rows: Sequence[CauseRow]) -> Iterator[Pag
             "row": row,
             "example": row.example,
             "tests": tests.get(name, NOTHING),
-            "issue": issue_text(site, row),
+            "issue": issue_text(site, row) if row.is_current else "",
         }
         title = clip(row.cause.title, 200)
         yield Page(urls.cause(name), "cause.md", title, data, kind=kind, aliases=(name,))

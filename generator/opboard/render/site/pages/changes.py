@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opboard.analyse.model import CHANGES, Change
+from opboard.analyse.model import Change
 from opboard.analyse.timeline import letters
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
-from opboard.render.site.views.listing import Listing, Row, listings
+from opboard.render.site.views.listing import Listing, Row, listed_changes
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -23,13 +23,6 @@ def changed_tests(site: Site, most: int) -> dict[Change, Listing[Row]]:
     """Tests that had been steady come first, and fallout last."""
     if site.board.comparison is None:
         return {}
-    # A missing test comes as it last was, which must not read as its result now.
-    present = pl.col("change") != "missing"
-    changes = site.with_history(site.board.comparison.changes).with_columns(
-        pl.col("victim", "flaky") & present,
-        status=pl.when(present).then(pl.col("status").cast(pl.String)).otherwise(pl.lit("missing")),
-    )
+    changes = site.with_history(site.board.comparison.changes)
     unsteady = pl.col("recent").str.count_matches(f"[{letters.FAILING}]+|{letters.RETRIED}")
-    ranked = changes.sort("victim", unsteady, maintain_order=True)
-    lists = listings(ranked, "change", most, budget=1_000)
-    return {change: lists[change] for change in CHANGES if change in lists}
+    return listed_changes(changes.sort(unsteady, maintain_order=True), most)

@@ -13,7 +13,7 @@ from opboard.analyse.model import DEFAULT_BACKEND, Cause
 from opboard.analyse.numerics.groups import SizeGroup, by_size_within
 from opboard.records import Job
 from opboard.render.site.site import Site
-from opboard.render.site.views.charts import TREND_RUNS, Chart, count_chart
+from opboard.render.site.views.charts import Chart, failures_chart
 from opboard.render.site.views.listing import Row, sizes_of
 from opboard.render.text.phrases import plural
 
@@ -26,7 +26,8 @@ Groups = Mapping[str, Sequence[Cause]]
 class CauseRow:
     cause: Cause  # for a family, with its page's name as the id, and its template as the title
     members: list[tuple[Cause, int]]  # a family's causes, each with its failures now
-    tests: int
+    tests: int  # that fail now; the tallies of a cause with none are those of its last run
+    not_run: int  # tests that last failed with it, and did not run in the latest run
     fallout: int
     example: Row | None  # the failure that is surest to happen again
     jobs: list[Job]
@@ -66,9 +67,17 @@ def by_family(site: Site, most: int | None = None) -> Groups:
 
 
 def failures_in(site: Site, groups: Groups) -> pl.DataFrame:
-    """The latest run's failures of these causes, each with the name of its `group`."""
-    names = _names_by_cause(groups)
+    """The failures of these causes, each with the name of its `group`.
+
+    A group that the latest run lacks has those of its last run, with that as their `run`.
+    """
+    names, now = _names_by_cause(groups), site.run.cause_sizes
+    current = {name for cause, name in names.items() if cause in now}
+    gone = [cause for cause, name in names.items() if name not in current]
     failures = site.failures.filter(pl.col("cause").is_in(list(names)))
+    if gone:
+        past = site.past_failures.filter(pl.col("cause").is_in(gone))
+        failures = pl.concat([failures, past], how="diagonal_relaxed")
     return failures.with_columns(
         group=pl.col("cause").replace_strict(names, return_dtype=pl.String)
     )
@@ -94,14 +103,15 @@ def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
         ids = {cause.id for cause in causes}
         numbers = [sum(run.causes[id_] for id_ in run.causes.keys() & ids) for run in runs]
         seen = [index for index, number in enumerate(numbers) if number]
-        known = [n if n or run.counts.tests else None for run, n in zip(runs, numbers, strict=True)]
+        idle = [sum(run.not_run[id_] for id_ in run.not_run.keys() & ids) for run in runs]
         members = [(cause, site.run.cause_sizes.get(cause.id, 0)) for cause in causes]
         rows.append(
             CauseRow(
                 replace(causes[0], id=name, title=family_title(causes)),
                 members=members if len(members) > 1 else [],
-                tests=sum(number for _, number in backends[name]),
-                fallout=fallout.get(name, 0),
+                tests=sum(number for _, number in backends[name]) if numbers[-1] else 0,
+                not_run=idle[-1],
+                fallout=fallout.get(name, 0) if numbers[-1] else 0,
                 example=examples.get(name),
                 jobs=jobs[name],
                 backends=backends[name],
@@ -110,7 +120,7 @@ def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
                 sizes=sizes.get(name, ()),
                 first_seen=seen[0],
                 last_seen=seen[-1],
-                trend=count_chart("Failures", runs[-TREND_RUNS:], known[-TREND_RUNS:]),
+                trend=failures_chart(runs, numbers, idle),
             )
         )
     return rows

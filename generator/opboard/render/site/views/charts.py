@@ -102,6 +102,21 @@ def supported_chart(runs: Sequence[RunSummary], backend: str | None = None) -> C
     return count_chart("Supported pairs", recent, known)
 
 
+def failures_chart(
+    runs: Sequence[RunSummary], failed: Sequence[int], not_run: Sequence[int]
+) -> Chart:
+    """A cause's failures. Where its tests merely did not run, the line has a gap."""
+
+    def value(run: RunSummary, number: int, idle: int) -> Value | None:
+        if not number and (idle or not run.counts.tests):
+            return None
+        return Value(number, f"{number:,}")
+
+    recent = slice(-TREND_RUNS, None)
+    values = list(map(value, runs[recent], failed[recent], not_run[recent]))
+    return chart("Failures", runs[recent], values, absent="did not run")
+
+
 def count_chart(title: str, runs: Sequence[RunSummary], numbers: Sequence[int | None]) -> Chart:
     return chart(title, runs, [None if n is None else Value(n, f"{n:,}") for n in numbers])
 
@@ -111,6 +126,7 @@ def chart(
     runs: Sequence[RunSummary],
     values: Sequence[Value | None],
     floor: Value | None = None,
+    absent: str = "no value",
 ) -> Chart:
     """The axis spans the values, and the `floor` if there is one."""
     known = sorted((value for value in (floor, *values) if value), key=lambda value: value.number)
@@ -125,7 +141,7 @@ def chart(
             run,
             x=round(100 * index / (len(runs) - 1), 1) if len(runs) > 1 else 50,
             y=height(value) if value else None,
-            label=value.label if value else "no value",
+            label=value.label if value else absent,
         )
         for index, (run, value) in enumerate(zip(runs, values, strict=True))
     ]

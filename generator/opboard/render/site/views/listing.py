@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
+from opboard.analyse.model import CHANGES, Change
+
 Row = Mapping[str, Any]
 T = TypeVar("T")
 
@@ -14,7 +16,7 @@ T = TypeVar("T")
 _COLUMNS = (
     *("key", "backend", "config", "suite", "classname", "name", "op", "status"),
     *("seconds", "old_seconds", "recent", "first_bad", "last_good", "last_seen"),
-    *("retries", "flips", "mismatch"),
+    *("retries", "flips", "mismatch", "run"),
 )
 
 
@@ -42,6 +44,18 @@ def listings(tests: pl.DataFrame, by: str, most: int, budget: int) -> dict[Any, 
     """One per value of a column, with at most `most` rows each and about `budget` in all."""
     kept, sizes = first_of_each(tests, by, most, budget)
     return grouped(_brief(kept, by), by, sizes)
+
+
+def listed_changes(changes: pl.DataFrame, most: int) -> dict[Change, Listing[Row]]:
+    """The lists of changed tests, in the order of `CHANGES`."""
+    # A missing test comes as it last was, which must not read as its result now.
+    present = pl.col("change") != "missing"
+    changes = changes.with_columns(
+        pl.col("victim", "flaky") & present,
+        status=pl.when(present).then(pl.col("status").cast(pl.String)).otherwise(pl.lit("missing")),
+    )
+    lists = listings(changes.sort("victim", maintain_order=True), "change", most, budget=1_000)
+    return {change: lists[change] for change in CHANGES if change in lists}
 
 
 def first_of_each(

@@ -25,11 +25,11 @@ class OutsideLinks:
         base, head = (self.board.runs[index].info.commit for index in (good, bad))
         return _fill(self.templates.compare, base=base, head=head) if base != head else ""
 
-    def of_test(self, test: Row) -> list[tuple[str, str]]:
-        """Labels and addresses."""
+    def of_test(self, test: Row, index: int = -1) -> list[tuple[str, str]]:
+        """Labels and addresses, for a result of the run at `index`."""
         source = self.templates.source and _fill(
             self.templates.source,
-            commit=self.board.latest.info.commit or "HEAD",
+            commit=self.board.runs[index].info.commit or "HEAD",
             file=test["file"] or "",
             line=str(test["line"] or 1),
         )
