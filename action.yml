@@ -48,8 +48,14 @@ inputs:
   install:
     description: What pip installs. By default, the wheel or the source in this action's folder.
     default: ""
+  webhook-url:
+    description: A chat service's webhook, to which `publish` posts each run's digest. Pass a secret.
+    default: ""
+  issues:
+    description: With `true`, `publish` keeps an issue for each new family of causes. The job needs `issues` to be `write`.
+    default: "false"
   token:
-    description: Reads the runs, writes the comment and deploys the site.
+    description: Reads the runs, writes the comment and the issues, and deploys the site.
     default: ${{ github.token }}
 
 outputs:
@@ -94,6 +100,7 @@ runs:
         RUN_ID: ${{ inputs.run-id }}
         CONFIG: ${{ inputs.config }}
         BUCKET: ${{ inputs.bucket }}
+        ISSUES: ${{ inputs.issues }}
         SITE: ${{ inputs.site || format('{0}/opboard/site', runner.temp) }}
         HISTORY: ${{ inputs.history || format('{0}/opboard/history', runner.temp) }}
         DATA_BRANCH: ${{ !inputs.history && inputs.data-branch || '' }}
@@ -110,6 +117,10 @@ runs:
         case "$COMMAND" in
           publish)
             "$opboard" sync github --workflow "$WORKFLOW" "${runs[@]}" "${common[@]}"
+            if [ "$ISSUES" = true ]; then # before the build, which links to them
+              "$opboard" issues --yes --data-branch "$DATA_BRANCH" "${common[@]}" ||
+                echo "::warning::The issues were not brought up to date."
+            fi
             "$opboard" build --allow-empty --out "$SITE" "${common[@]}" ;;
           build)
             [ -z "$DATA_BRANCH" ] || "$opboard" history pull --history "$HISTORY" --data-branch "$DATA_BRANCH"
@@ -160,3 +171,20 @@ runs:
         url=$("$RUNNER_TEMP/opboard/venv/bin/opboard" deploy "$TARGET" "$SITE" "${place[@]}")
         [ -n "$url" ] || echo "::warning::The site was pushed, but Pages does not serve it."
         echo "url=$url" | tee -a "$GITHUB_OUTPUT"
+
+    # Last, so that its link shows this run; and also after a failure, which can leave a run overdue.
+    - name: Post the digest
+      if: ${{ !cancelled() && inputs.command == 'publish' && inputs.webhook-url != '' }}
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        OPBOARD_WEBHOOK_URL: ${{ inputs.webhook-url }}
+        SITE_URL: ${{ steps.deploy.outputs.url }}
+        CONFIG: ${{ inputs.config }}
+        HISTORY: ${{ inputs.history || format('{0}/opboard/history', runner.temp) }}
+        DATA_BRANCH: ${{ !inputs.history && inputs.data-branch || '' }}
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$RUNNER_TEMP/opboard/venv/bin/opboard" notify --site-url "$SITE_URL" --history "$HISTORY" \
+          --data-branch "$DATA_BRANCH" ${CONFIG:+--config "$CONFIG"} ||
+          echo "::warning::The digest was not posted."

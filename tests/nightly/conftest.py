@@ -1,1 +1,1 @@
-from support.services import github_fixture, gitlab_fixture  # noqa: F401
+from support.services import chat_fixture, github_fixture, gitlab_fixture  # noqa: F401

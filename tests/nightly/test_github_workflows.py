@@ -42,13 +42,13 @@ def night(github, run, without=(), **fields):
             shard(github, run, *place)
 
 
-def set_up_runner(folder, github, files=None, requirement="unused"):
+def set_up_runner(folder, github, files=None, requirement="unused", **options):
     project = folder / "project"
     project.mkdir()
     for name, text in (files or {}).items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text)
-    set_up(project, Options(requirement=requirement))
+    set_up(project, Options(requirement=requirement, **options))
     return Runner(folder, publish(project), github)
 
 
@@ -240,3 +240,23 @@ def test_inside_a_site_that_another_workflow_deploys(tmp_path, github):
     follow(runner, 9001, docs)
     assert runner.pages.files["index.html"] == b"The manual\n"
     assert status(runner.pages, "status/") == ("1", set(), True)
+
+
+def test_the_morning_routine_remembers_from_job_to_job(tmp_path, github, chat):
+    files = {".github/CODEOWNERS": "/test/ @acme/ops", "test/test_ops.py": ""}
+    runner = set_up_runner(tmp_path, github, files, issues=True)
+    runner.secrets["OPBOARD_WEBHOOK_URL"] = chat.url
+    night(github, 101)
+    for run in (102, 103):
+        night(github, run, without=[("cuda", 1)])
+        shard(github, run, "cuda", 1, failed=["test_mul"])
+        output, _ = follow(runner, run)
+    output += runner.run(SITE, "schedule", {})[0]
+
+    broke, overdue = chat.posts  # these nights are long past
+    assert "For `@acme/ops`." in broke
+    assert f"Site: {runner.pages.url}" in broke
+    assert "run 103" in overdue
+    assert list(github.issues) == [1]
+    assert "::warning::" not in output
+    assert chat.SECRET not in output

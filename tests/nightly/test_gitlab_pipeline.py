@@ -93,8 +93,10 @@ def test_two_nights_and_a_merge_request(run_job, gitlab):
     assert "1 new failure" in note["body"]
 
 
-def test_a_pipeline_is_added_by_input(run_job, gitlab):
+def test_a_pipeline_is_added_by_input_and_posted(run_job, gitlab, chat):
     gitlab.add_pipeline(1, ref="release")
     gitlab.add_job(1, "test", archive=report(["test_add", "test_mul"]))
     gitlab.add_pipeline(2, status="running")
-    assert runs_on(run_job(2, given_run="1")) == [("1", True, 0)]
+    variables = chat.env | {"CI_PAGES_URL": "https://pages.example"}
+    assert runs_on(run_job(2, given_run="1", **variables)) == [("1", True, 0)]
+    assert chat.posts[0].count("Site: https://pages.example/index.html") == 1

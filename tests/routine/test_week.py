@@ -59,3 +59,16 @@ def test_a_week_and_a_half(nights, chat, github):
     assert night(neg=SHAPE)[1] == ["Reopen"]
     assert (issue["state"], len(github.issues)) == ("open", 1)
     assert "Fixed" not in issue["body"]
+
+    command("render")
+    link = f'<a href="{issue["html_url"]}">Issue #1</a>'
+    pages = {
+        p.relative_to("site-src/docs"): p.read_text() for p in Path("site-src/docs").rglob("*.md")
+    }
+    linked = {str(path.parent) for path, text in pages.items() if link in text}
+    assert linked >= {".", "causes"}
+    (owner,) = (text for path, text in pages.items() if path.match("owners/acme*"))
+    assert "## New failures" in owner
+    assert "test_out_neg" in owner
+    assert "test_out_abs" not in owner
+    assert "Owner: @acme/math" in pages[Path("index.md")]

@@ -71,7 +71,7 @@ def test_an_empty_folder_gets_everything_and_a_second_time_nothing(opboard, tmp_
 @pytest.mark.parametrize("bucket", ["", "s3://results/history"])
 def test_generated_workflows_pass_actionlint(tmp_path, publish, bucket):
     git(tmp_path, "init")
-    init(tmp_path, publish=publish, bucket=bucket)
+    init(tmp_path, publish=publish, bucket=bucket, issues=bool(bucket))
     lint(tmp_path)
 
 

@@ -59,6 +59,7 @@ def evaluate(expression, contexts):
         return _OPERATORS.get(part) or (f"look_up({part!r})" if is_name else part)
 
     functions = {"look_up": look_up, "format": str.format, "startsWith": str.startswith}
+    functions["cancelled"] = lambda: False
     return eval(_PART.sub(translate, expression).strip(), functions)
 
 
@@ -117,6 +118,7 @@ class Runner:
         self.machine, self.remote, self.github = folder / "machine", remote, github
         self.pages = FakePages(github, remote)
         self.installs = False  # whether pip really installs opboard, which takes seconds
+        self.secrets = {}
         self._run_ids = count(9001)
 
     def run(self, workflow, name, event):
@@ -131,6 +133,7 @@ class Runner:
         contexts = {
             "github": {"event": event, "event_name": name, "token": TOKEN, "run_attempt": "1"},
             "needs": {},
+            "secrets": self.secrets,
             "inputs": event.get("inputs", {}),
             "runner": {"temp": str(machine / "temp")},
         }

@@ -45,11 +45,12 @@ from opboard.cli.output import say
     show_default=True,
     help="Where the pages go inside another site.",
 )
-def init(publish: str | None, **given: str) -> None:
+@click.option("--issues", is_flag=True, help="Keep a GitHub issue for each new family of causes.")
+def init(publish: str | None, *, issues: bool, **given: str) -> None:
     """Set up this repository to publish a status site. Nothing is overwritten."""
     from opboard.scaffold.setup import Options, set_up
 
-    setup = set_up(Path.cwd(), Options(publish=publish or "", **given))
+    setup = set_up(Path.cwd(), Options(publish=publish or "", issues=issues, **given))
     if setup.docs:
         fate = "replaces it on Pages, as asked" if setup.publish == "pages" else "keeps it"
         say(f"This repository seems to have a site, going by {setup.docs.evidence}.")

@@ -49,6 +49,7 @@ class Options:
     requirement: str = ""
     publish: str = ""
     folder: str = "status"
+    issues: bool = False
 
     def __post_init__(self) -> None:
         checked_folder(self.folder)
@@ -62,6 +63,8 @@ class Options:
             )
         if (self.ci, self.publish) == ("gitlab", "branch"):
             raise SettingsError("GitLab Pages serves no branch. Use --publish artifact or pages.")
+        if self.issues and self.ci != "github":
+            raise SettingsError("--issues keeps issues only on GitHub.")
 
 
 @dataclass
@@ -93,6 +96,7 @@ def set_up(folder: Path, options: Options) -> Setup:
         "publish": publish,
         "folder": checked_folder(options.folder),
         "bucket": options.bucket,
+        "issues": options.issues,
         "wheel": wheel,
         # GitHub's action finds the wheel beside it.
         "install": options.requirement or (f"./{wheel}" if gitlab else ""),

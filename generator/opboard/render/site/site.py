@@ -11,10 +11,12 @@ from opboard.analyse.gate.accounts import with_accounts
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
 from opboard.analyse.model import DEFAULT_BACKEND, Board, Cause, Finding
+from opboard.analyse.owners import has_owners, ranked_owners
 from opboard.analyse.timeline import letters, support
 from opboard.analyse.timeline.flakiness import HAS_RECOVERED, rank_flaky
 from opboard.analyse.timeline.record import beside
 from opboard.history import History
+from opboard.history.notes import IssueLink, IssuesNote, read_note
 from opboard.load.board import load_board
 from opboard.load.gate import today
 from opboard.load.known_file import load_known
@@ -141,6 +143,23 @@ class Site:
             urls.family_name(family): sorted(some, key=lambda cause: -now.get(cause.id, 0))
             for family, some in members.items()
             if len(some) > 1
+        }
+
+    @cached_property
+    def owners(self) -> list[str]:
+        timeline = self.board.timeline
+        return sorted(ranked_owners(timeline), key=str.casefold) if has_owners(timeline) else []
+
+    @cached_property
+    def issues(self) -> dict[str, IssueLink]:
+        """The tracker issue of each family that has one, as `opboard issues` last saw it."""
+        noted = read_note(self.history.location, IssuesNote).issues if self.history else ()
+        causes = self.board.causes
+        return {
+            causes[id_].family: issue
+            for issue in sorted(noted, key=lambda issue: (issue.is_open, -issue.number))
+            for id_ in causes.keys() & issue.causes
+            if self.links.given(issue.url)
         }
 
     @cached_property
@@ -339,4 +358,4 @@ class Site:
             links.append((finding.dtype, urls.dtype(finding.dtype)))
         if finding.backend in self.backends and len(self.backends) > 1:
             links.append((self.backend_title(finding.backend), urls.backend(finding.backend)))
-        return links
+        return links + [(f"Owner: {name}", urls.owner(name)) for name in finding.owners[:3]]

@@ -18,6 +18,7 @@ NUMERICS = "numerics.html"
 OPS = "ops/index.html"
 DTYPES = "dtypes/index.html"
 SUITES = "suites/index.html"
+OWNERS = "owners/index.html"
 RUNS = "runs/index.html"
 RELEASES = "releases/index.html"
 TRENDS = "trends.html"
@@ -57,6 +58,10 @@ def dtype(name: str) -> str:
 
 def suite(name: str) -> str:
     return f"suites/{slug(name)}.html"
+
+
+def owner(name: str) -> str:
+    return f"owners/{slug(name)}.html"
 
 
 def cause(cause_id: str) -> str:

@@ -6,7 +6,7 @@ on:
     workflows: [<<workflow.pattern|json>>]
     types: [completed]
   schedule:
-    - cron: "17 6 * * *" # catches up on anything that was missed
+    - cron: "17 6 * * *" # catches up on anything that was missed, and notices an overdue run
   workflow_dispatch:
     inputs:
       run-id:
@@ -17,8 +17,10 @@ on:
       run-id:
         description: A run to add, besides those that the history lacks
         type: string
-<% if bucket %>
     secrets:
+      OPBOARD_WEBHOOK_URL:
+        required: false
+<% if bucket %>
       AWS_ACCESS_KEY_ID:
         required: true
       AWS_SECRET_ACCESS_KEY:
@@ -44,6 +46,9 @@ jobs:
 <% else %>
       contents: write # pushes the history or the site, never to the default branch
 <% endif %>
+<% if issues %>
+      issues: write
+<% endif %>
 <% if publish != "artifact" %>
       pages: write
 <% endif %>
@@ -64,6 +69,10 @@ jobs:
         with:
           workflow: <<workflow.file|json>>
           run-id: ${{ inputs.run-id }}
+          webhook-url: ${{ secrets.OPBOARD_WEBHOOK_URL }}
+<% if issues %>
+          issues: true
+<% endif %>
 <% if publish != "artifact" %>
           deploy: <<publish>>
 <% endif %>

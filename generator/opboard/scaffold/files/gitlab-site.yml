@@ -39,6 +39,13 @@ opboard:
       opboard sync gitlab --run "${OPBOARD_RUN:-$CI_PIPELINE_ID}"
       --history "$OPBOARD_HISTORY" --data-branch "$OPBOARD_DATA_BRANCH"
     - opboard build --allow-empty --history "$OPBOARD_HISTORY" --out opboard-site
+    - >-
+      [ -z "$OPBOARD_WEBHOOK_URL" ] ||
+      opboard notify --history "$OPBOARD_HISTORY" --data-branch "$OPBOARD_DATA_BRANCH"
+<% if publish == "pages" %>
+      --site-url "$CI_PAGES_URL"
+<% endif %>
+      || echo "The digest was not posted."
 <% if publish == "pages" %>
   pages:
     publish: opboard-site

@@ -63,6 +63,11 @@ def _only_here(site: Site) -> pl.DataFrame:
     return site.failures.filter("only_here").select("key", only=pl.lit("here"))
 
 
+def _owners(site: Site) -> pl.DataFrame:
+    tests = site.board.timeline if site.owners else site.board.timeline.clear()
+    return tests.select("key", owner=pl.col("owners").list.join("\n"))  # a name may hold a comma
+
+
 FILTERS = {
     "backend": Filter("Backend", "places", _backends),
     "config": Filter("Configuration", "places"),
@@ -70,6 +75,9 @@ FILTERS = {
     "dtype": Filter("Dtype", "names", lambda site: _as_they_are(site.dtypes), _SEPARATOR),
     "check": Filter("Check", "names"),
     "suite": Filter("Suite", "places"),
+    "owner": Filter(
+        "Owner", choices=lambda site: _as_they_are(site.owners), separator="\n", values=_owners
+    ),
     "cause": Filter("Cause", choices=_causes),
     "size": Filter(
         "Size of error", choices=lambda _: ((s, w.label) for s, w in SIZE_WORDS.items())

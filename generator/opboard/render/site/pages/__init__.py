@@ -16,6 +16,7 @@ MODULES = (
     "ops",
     "dtypes",
     "suites",
+    "owners",
     "explorer",
     "trends",
     "runs",
