@@ -21,6 +21,7 @@ COMMANDS = (
     "explain",
     "known",
     "tolerances",
+    "support",
     "comment",
     "notify",
     "issues",

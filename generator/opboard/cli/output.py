@@ -3,12 +3,15 @@
 import os
 import re
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from opboard.errors import OutputError
+
+if TYPE_CHECKING:
+    from opboard.records import Problem
 
 
 def format_option(*forms: str, meaning: str = "") -> Callable[[Any], Any]:
@@ -21,6 +24,14 @@ def format_option(*forms: str, meaning: str = "") -> Callable[[Any], Any]:
 
 def say(line: object) -> None:
     write_result(f"{line}\n")
+
+
+def warn_if_incomplete(problems: Iterable["Problem"]) -> None:
+    from opboard.render.terminal import printable
+    from opboard.render.text.problems import message
+
+    for problem in problems:
+        click.echo(f"Incomplete: {printable(message(problem))}", err=True)
 
 
 def write_result(text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from opboard.cli.options import config_option
-from opboard.cli.output import format_option, write_result
+from opboard.cli.output import format_option, warn_if_incomplete, write_result
 from opboard.cli.progress import progress
 from opboard.render.exports import FORMATS, export
 
@@ -45,12 +45,9 @@ def show(
 
     from opboard.load.runs import read_run
     from opboard.render.exports.selection import select
-    from opboard.render.terminal import printable
-    from opboard.render.text.problems import message
     from opboard.settings import load_config
 
     run = read_run(parsing, load_config(config_file), progress=progress)
     write_result(export(select(run, **filters), form))
-    if form == "csv":  # the one format with no place for them
-        for problem in run.problems:
-            click.echo(f"Incomplete: {printable(message(problem))}", err=True)
+    if form in {"csv", "durations"}:  # these have no place for them
+        warn_if_incomplete(run.problems)

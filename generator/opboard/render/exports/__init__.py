@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from opboard.render.exports.selection import Selection
 
 # Each is a module here with a function `report`, loaded only when it is asked for.
-FORMATS = ("table", "json", "csv", "junit", "ctrf")
+FORMATS = ("table", "json", "csv", "junit", "ctrf", "durations")
 
 
 def export(selection: "Selection", form: str) -> str:

@@ -1,0 +1,36 @@
+"""`opboard support`."""
+
+from pathlib import Path
+
+import click
+
+from opboard.cli.options import config_option, history_option
+from opboard.cli.output import format_option, warn_if_incomplete, write_result
+from opboard.cli.progress import progress
+
+
+@click.command()
+@click.argument("inputs", metavar="[RUN]...", nargs=-1)
+@format_option("markdown", "csv", "json")
+@click.option("--backend", default="", metavar="NAME", help="Show this backend's ops by dtype.")
+@history_option
+@config_option
+def support(
+    inputs: tuple[str, ...],
+    form: str,
+    backend: str,
+    history_location: str,
+    config_file: Path | None,
+) -> None:
+    """Print which ops work on which backend, and why not.
+
+    RUN is a report, a log, a folder, an archive or a stored run; by default, the newest stored run.
+    """
+    from opboard.load.support import load_support
+    from opboard.render.support import WRITERS
+    from opboard.settings import load_config
+
+    table = load_support(inputs, history_location, load_config(config_file), backend, progress)
+    write_result(WRITERS[form](table))
+    if form != "json":
+        warn_if_incomplete(table.run.problems)
