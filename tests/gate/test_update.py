@@ -193,6 +193,26 @@ def test_files_that_lack_a_suite_or_many_ids_may_be_a_shard(absent):
     assert updated(f"{ID}test_a\n{absent}") == f"{ID}test_a\n"
 
 
+RESULTS = st.sampled_from([WRONG, "KeyError: 1", "pass", "xfail", "skip", None, None, None])
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(st.booleans(), RESULTS), min_size=10, max_size=20))
+def test_any_update_lists_the_failures_and_is_final(tmp_path_factory, tests):
+    folder = tmp_path_factory.mktemp("any")
+    results = {number: result for number, (_, result) in enumerate(tests) if result}
+    listed = {number for number, (is_listed, _) in enumerate(tests) if is_listed}
+    text = "".join(f"{ID}test_{number}\n" for number in sorted(listed))
+    after = updated(text, report(results, folder / "r.xml"), file=folder / "skips.txt")
+    needed = {n for n, r in results.items() if ":" in r or (n in listed and r != "pass")}
+    assert set(map(int, re.findall(r"::test_(\d+)", after))) & set(results) == needed
+
+
+def test_new_lines_do_not_make_a_shard_look_whole():
+    text = "".join(f"{ID}test_x{number}\n" for number in range(5))
+    assert updated(text, report(dict.fromkeys(range(20), WRONG))).startswith(text)
+
+
 def test_a_file_that_deselects_keeps_its_lines():
     run, skips = report({"b": WRONG}), Path("skips.txt")
     assert updated(f"{ID}test_a\n", run, file=skips) == f"{ID}test_a\n\n{HEADING}\n{ID}test_b\n"

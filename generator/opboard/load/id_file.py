@@ -1,6 +1,7 @@
 """Read and edit a project's own file of test ids, such as `xfails.txt`."""
 
 import io
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,9 @@ from opboard.errors import InputError
 from opboard.load.editing import line_end_of, read_exactly, replacing
 
 _MARK = "\ufeff"
+# XML, JSON or YAML, or so many lines with no id, show that the wrong file was named.
+_DATA = re.compile(r"\s*(?:[<{]|\[\{|(?:- )?(?:[a-z_]+: |\{))")
+_MOST_OTHER_LINES = 10
 
 
 class IdFile:
@@ -17,7 +21,8 @@ class IdFile:
         self.path, self._text = path, read_exactly(path)
         self._lines = list(io.StringIO(self._text.removeprefix(_MARK), newline=""))
         self.ids, unread = read_id_list(self._lines)
-        if len(unread) > len(self.ids) or is_skip_dict(self._text):
+        is_data = is_skip_dict(self._text) or any(_DATA.match(self._lines[at]) for at in unread)
+        if is_data or len(unread) > len(self.ids) + _MOST_OTHER_LINES:
             raise InputError(f"{path} is unchanged: it is not a list of test ids, one a line.")
 
     def rewrite(self, removed: Collection[IdLine], added: Mapping[str, Sequence[str]]) -> None:

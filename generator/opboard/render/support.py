@@ -21,9 +21,9 @@ def markdown(table: SupportTable) -> str:
     for op, column, state, reasons in table.cells.iter_rows():
         marks = (f"[^op{notes.setdefault(reason, len(notes) + 1)}]" for reason in reasons)
         rows.setdefault(op, {})[column] = STATES[state][0] + "".join(marks)
-    title = f"Op on {prose(table.backend)}" if table.backend else "Op"
+    title = f"Op on {_text(table.backend)}" if table.backend else "Op"
     lines = [
-        _row([title, *(prose(column or "no dtype") for column in table.columns)]),
+        _row([title, *(_text(column or "no dtype") for column in table.columns)]),
         _row(["---", *[":-:"] * len(table.columns)]),
         *(
             _row([code(op), *(cells.get(column, _UNTESTED[0]) for column in table.columns)])
@@ -34,7 +34,7 @@ def markdown(table: SupportTable) -> str:
         "" if table.run.complete else "The run was incomplete, so some results are missing.",
         "\n".join(lines),
         ", ".join(" ".join(state) for state in (*STATES.values(), _UNTESTED)),
-        "\n".join(f"[^op{number}]: {prose(reason)}" for reason, number in notes.items()),
+        "\n".join(f"[^op{number}]: {_text(reason)}" for reason, number in notes.items()),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -56,6 +56,11 @@ def _cells(table: SupportTable) -> pl.DataFrame:
     return table.cells.select(
         "op", backend.alias("backend"), dtype.alias("dtype"), "state", "reasons"
     )
+
+
+def _text(text: str) -> str:
+    """Plain words as they are, and anything else as code."""
+    return text if prose(text) == text else code(text)
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -58,9 +58,17 @@ def plan_update(
     )
     pairs = match([entry_of(line) for line in lines], tests)
     listed = tests[pairs["row"]].with_columns(pairs["entry"])
+    # Lines that an update with this run has added must not change what the next one does.
+    results = listed.select("entry", "cause").drop_nulls().iter_rows()
+    fresh = {index for index, cause in results if cause in lines[index].comment}
+    present = len(set(listed["entry"]) - fresh)
     if deselects is None:
-        deselects = _may_deselect(lines, listed)
-    verdicts = dict(_verdicts(lines, listed, run, backend, deselects=deselects))
+        deselects = not present or any("--deselect" in line.id.before for line in lines)
+    absent = 0 if deselects else len(lines) - len(fresh) - present
+    is_whole = is_whole_on(run, [escape(backend)] if backend else [])
+    is_whole &= not _may_be_a_shard(run, present, absent)
+    verdicts = dict(_passing(lines, listed, is_whole=is_whole))
+    verdicts |= dict(_absent(lines, listed, run, is_whole=is_whole, deselects=deselects))
 
     is_listed = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(pairs["row"].implode())
     failures = tests.filter("is_own", IS_FAILING, ~pl.col("is_xpass"), ~is_listed)
@@ -109,42 +117,33 @@ def _has_come_and_gone(tests: pl.DataFrame, timeline: Timeline | None) -> pl.Exp
     return pl.col("key").is_in(relapsed["key"].implode()) | are_unstable(tests, timeline.tests)
 
 
-def _may_deselect(lines: Sequence[IdLine], listed: pl.DataFrame) -> bool:
-    """Whether the run has no listed test, apart from failures that `known update` has added."""
-    if any("--deselect" in line.id.before for line in lines):
-        return True
-    results = listed.select("entry", "cause").iter_rows()
-    return all(cause and cause in lines[index].comment for index, cause in results)
+def _may_be_a_shard(run: Run, present: int, absent: int) -> bool:
+    """Whether the run is files of one numbered shard, or that lack many of a list's ids."""
+    is_sparse = absent >= max(_MANY_ABSENT, _ABSENT_SHARE * (present + absent))
+    return not run.info.id and (is_sparse or run.tests["shard"].drop_nulls().n_unique() == 1)
 
 
-def _verdicts(
-    lines: Sequence[IdLine], listed: pl.DataFrame, run: Run, backend: str, *, deselects: bool
+def _passing(
+    lines: Sequence[IdLine], listed: pl.DataFrame, *, is_whole: bool
 ) -> Iterator[tuple[IdLine, Removal | Reprieve]]:
-    """Each line whose tests all pass or are all absent, and what becomes of it."""
-    present = set(listed["entry"])
-    absent = [line for index, line in enumerate(lines) if index not in present]
-    is_whole = is_whole_on(run, [escape(backend)] if backend else [])
-    if not run.info.id:
-        is_sparse = len(absent) >= max(_MANY_ABSENT, _ABSENT_SHARE * len(lines)) and not deselects
-        is_whole &= not is_sparse and run.tests["shard"].drop_nulls().n_unique() != 1
-
-    own = listed.filter("is_own").group_by("entry")
-    passing = own.agg(pl.col("passes").all(), pl.col("is_unstable").any(), "name", "config")
-    for index, _, is_unstable, names, configs in passing.filter("passes").sort("entry").iter_rows():
+    """Each line whose tests all pass, and what becomes of it."""
+    by_line = listed.filter("is_own").group_by("entry", maintain_order=True)
+    results = by_line.agg(pl.all("passes"), pl.any("is_unstable"), "name", "config")
+    for index, _, is_unstable, names, configs in results.filter("passes").iter_rows():
+        line = lines[index]
         # What the run lacks may hold the line's other tests, or this one in another configuration.
-        is_all_seen = is_whole or (set(names) == {lines[index].id.name} and not any(configs))
-        yield (
-            lines[index],
-            "unstable" if is_unstable else "passing" if is_all_seen else "partial-run",
-        )
+        is_all_seen = is_whole or (set(names) == {line.id.name} and not any(configs))
+        yield line, "unstable" if is_unstable else "passing" if is_all_seen else "partial-run"
 
-    suites = run.tests.select("suite").unique()
-    for line in absent:
-        # A lone word may be a heading.
-        if not (line.id.file or line.id.classname or line.id.name.startswith("test")):
+
+def _absent(
+    lines: Sequence[IdLine], listed: pl.DataFrame, run: Run, *, is_whole: bool, deselects: bool
+) -> Iterator[tuple[IdLine, Removal | Reprieve]]:
+    """Each line of which the run has no test, and what becomes of it."""
+    present, suites = set(listed["entry"]), run.tests.select("suite").unique()
+    for index, line in enumerate(lines):
+        may_be_a_heading = not (line.id.file or line.id.classname or line.id.name[:4] == "test")
+        if index in present or may_be_a_heading:
             continue
-        if deselects:
-            yield line, "deselected"
-        else:
-            is_gone = is_whole and (run.info.id or has_suite(entry_of(line), suites))
-            yield line, "gone" if is_gone else "partial-run"
+        is_gone = is_whole and (run.info.id or has_suite(entry_of(line), suites))
+        yield line, "deselected" if deselects else "gone" if is_gone else "partial-run"

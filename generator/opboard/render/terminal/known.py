@@ -1,6 +1,5 @@
 """Known failures, for a terminal."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from opboard.analyse.known import Entry, EntryState
@@ -14,6 +13,7 @@ from opboard.render.text.known import REPRIEVES, STALE_WORDS, cause_comment
 from opboard.render.text.phrases import plural
 
 _MOST_ENTRIES = 20
+_MOST_KEPT = 5
 
 
 def added_text(entries: Sequence[Entry], path: str, tests: int | None = None) -> str:
@@ -59,10 +59,12 @@ def updated_text(update: Update, run: Run, path: str, *, check: bool) -> str:
     removed = [
         f"- {printable(line.id.text)} ({STALE_WORDS[why]})" for line, why in update.removed.items()
     ]
-    kept = [
-        f"Kept {plural(number, 'line')}: {REPRIEVES[why]}."
-        for why, number in Counter(update.kept.values()).items()
-    ]
+    kept = []
+    for reprieve, words in REPRIEVES.items():
+        if ids := [line.id.text for line, why in update.kept.items() if why == reprieve]:
+            kept.append(f"Kept {plural(len(ids), 'line')}, {words}:")
+            kept += (f"  {printable(id_)}" for id_ in ids[:_MOST_KEPT])
+            kept += more(len(ids) - _MOST_KEPT, "  ")
     new = sum(map(len, update.added.values()))
     if not (added or removed):
         verdict = f"{path} is up to date."

@@ -11,7 +11,7 @@ from opboard.read.formats.logs.pytest.ids import FILE, UP_TO_SPACE
 
 _QUOTES = "'\"`"
 LINE = re.compile(
-    r"^[ \t]*+(?:[-*+•] ++(?:\[[ xX]\] )?|\d++[.)] ++|\| )?"
+    r"^(?=.{1,2000}+$)[ \t]*+(?:[-*+•] ++(?:\[[ xX]\] )?|\d++[.)] ++|\| )?"
     r"(?P<prefix>(?:FAIL|FAILED|ERROR):? ++(?:\[[\d.]++s\] ++)?|--deselect[= ])?"
     rf"[{_QUOTES}]?(?:(?P<id>{UP_TO_SPACE}|[^\s\[]++\[.*\][{_QUOTES}]?,?)"
     rf"(?: \((?P<owner>[\w.]++)\)[{_QUOTES}]?)?"
@@ -25,7 +25,6 @@ _PATH = re.compile(r"[^\s:\[,;]+(?:\.py|/)|[\w-]+(?:/[\w-]+)+")
 _CLASS = re.compile(r"(?:[\w-]++\.)*_?[A-Z][\w/]*+")
 _NAMED = re.compile(rf"(?:({_CLASS.pattern})(?:\.|::))?(\w[^\s\[{_QUOTES},;]*+(?:\[.*\])?)")
 _CELL = re.compile(r"[^,;\t|\"`\n]++")
-_LONGEST_LINE = 2_000
 
 
 class ListedId(NamedTuple):
@@ -46,7 +45,7 @@ class ListedId(NamedTuple):
 
 def parse_id(line: str) -> ListedId | None:
     """The id on one line, if it has one."""
-    found = LINE.fullmatch(line.rstrip()) if len(line) <= _LONGEST_LINE else None
+    found = LINE.fullmatch(line.rstrip())
     return id_in(found) if found else None
 
 
