@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from opboard.cli.options import config_option
+from opboard.cli.options import config_option, history_option
 from opboard.cli.output import format_option, warn_if_incomplete, write_result
 from opboard.cli.progress import progress
 from opboard.render.exports import FORMATS, export
@@ -30,24 +30,37 @@ def _filter(name: str, plural: str, meaning: str) -> Callable[[Any], Any]:
     "statuses",
     "passed, failed, error, skipped, xfailed, xpassed, retried, or failing for failed and error.",
 )
+@history_option
 @config_option
 def show(
-    inputs: tuple[str, ...], form: str, config_file: Path | None, **filters: list[str]
+    inputs: tuple[str, ...],
+    form: str,
+    history_location: str,
+    config_file: Path | None,
+    **filters: list[str],
 ) -> None:
     """Print one run, storing nothing.
 
-    INPUT is a report, a log, a folder, an archive, or - for standard input. A filter can be
-    repeated, or list several values with commas.
+    INPUT is a report, a log, a folder, an archive, - for standard input, or the id or release
+    label of a stored run. A filter can be repeated, or list several values with commas.
     """
-    from opboard.read.parsing import Parsing
+    from opboard.read.parsing import parse_if_path
 
-    parsing = Parsing(inputs)
+    given = parse_if_path(inputs if inputs[1:] else inputs[0])
 
-    from opboard.load.runs import read_run
+    from opboard.load.runs import find_run, read_run
     from opboard.render.exports.selection import select
     from opboard.settings import load_config
 
-    run = read_run(parsing, load_config(config_file), progress=progress)
+    settings = load_config(config_file)
+    if isinstance(given, str):
+        from opboard.load.gate import load_decision
+
+        # As the gate sees it, with the losses that only its history shows.
+        stored = find_run(given, history_location, settings)
+        run = load_decision(stored, None, history_location, settings).head
+    else:
+        run = read_run(given, settings, progress=progress)
     write_result(export(select(run, **filters), form))
     if form in {"csv", "durations"}:  # these have no place for them
         warn_if_incomplete(run.problems)

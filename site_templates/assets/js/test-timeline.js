@@ -8,6 +8,8 @@ opboard.define(["dom", "test-links", "environment", "commands"], (dom, links, en
   // Radio buttons, so that the arrow keys go from run to run.
   function cells(board, { letters }, chosen, choose) {
     const name = `timeline-${groups++}`;
+    const dates = new Set(board.runs.map(({ date }) => date));
+    const needsIds = dates.has("") || dates.size < board.runs.length;
     const all = [...letters].map((letter, index) => {
       const [{ id, date }, word] = [board.runs[index], board.words[letter]];
       const title = `${[id, date].filter(Boolean).join(", ")}: ${word}`;
@@ -18,8 +20,9 @@ opboard.define(["dom", "test-links", "environment", "commands"], (dom, links, en
         ariaLabel: title,
         onchange: () => choose(index),
       });
-      const day = date.replace(/ \d+$/, "") || id.slice(-6);
-      return Object.assign(element("label", input, element(`i.${word}`), day), { title });
+      const texts = [date.replace(/ \d+$/, ""), needsIds && id.slice(-8)];
+      const lines = texts.map((text) => text && element("span", text));
+      return Object.assign(element("label", input, element(`i.${word}`), lines), { title });
     });
     const row = Object.assign(element("div.runs", all), { role: "radiogroup", ariaLabel: "Runs" });
     const reveal = new ResizeObserver(() => {

@@ -335,20 +335,24 @@ class Site:
     def finding_links(self, finding: Finding, index: int = -1) -> list[tuple[str, str]]:
         """Labels and addresses of the pages that a finding of the run at `index` is about."""
         run, links = self.board.runs[index], []
-        if finding.packed_keys and finding in run.findings:
-            number = str(run.findings.index(finding) + 1)
-            # It names the run, as tomorrow's findings have the same numbers.
-            links.append(("The tests", urls.explorer(run=run.info.id, finding=number)))
+        # The address names even the latest run, as tomorrow's findings have the same numbers.
+        has_tests = finding.packed_keys and finding in run.findings
+        own = (
+            {"run": run.info.id, "finding": str(run.findings.index(finding) + 1)}
+            if has_tests
+            else {}
+        )
+        if own:
+            links.append(("The tests", urls.explorer(**own)))
         elif finding.problems and self.missing.height:
             url = self.explorer_url(index, status="missing", backend=finding.backend)
             links.append(("Missing tests", url))
-        family = self.family_name(finding.family)
-        if cause := (finding.cause != NO_MESSAGE.id and (finding.cause or family)):
-            if run is not self.board.runs[-1]:
-                url = self.explorer_url(index, cause=cause)
-            else:
-                url = self.cause_url(cause) if finding.cause else urls.cause(family)
-            links.append(("The error" if finding.cause else "The errors", url))
+        if own and finding.example and run is not self.board.runs[-1]:
+            links.append(("The error", urls.explorer(**own, open="first")))
+        elif finding.cause and finding.cause != NO_MESSAGE.id:
+            links.append(("The error", self.cause_url(finding.cause)))
+        elif not finding.cause and (name := self.family_name(finding.family)):
+            links.append(("The errors", urls.cause(name)))
         if finding.first_test and (self.board.timeline["name"] == finding.first_test).any():
             url = self.explorer_url(index, q=finding.first_test, backend=finding.backend)
             links.append(("First test", url))
