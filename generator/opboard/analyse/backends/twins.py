@@ -77,4 +77,6 @@ def _strip(texts: pl.Series, word: str) -> pl.Series:
     plain, upper, title = map(pl.escape_regex, (word, word.upper(), word.title()))
     last_mention = rf"^(.*)(?:[_.\[-]{plain}|{upper}|{title})([^a-z0-9]|$)"
     distinct = texts.unique()
+    if not distinct.str.contains_any([word, word.upper(), word.title()]).any():
+        return texts  # spares compiling the pattern
     return texts.replace_strict(distinct, distinct.str.replace(last_mention, "${1}${2}"))

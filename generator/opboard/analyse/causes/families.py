@@ -54,17 +54,18 @@ class Slot(NamedTuple):
     theirs: Sequence[str]
 
 
-def find_families(causes: Mapping[str, Cause], earlier: Mapping[str, Cause]) -> dict[str, Cause]:
+def find_families(causes: dict[str, Cause], earlier: dict[str, Cause]) -> dict[str, Cause]:
     """`causes`, each with its `family`. One that `earlier` runs had keeps the family it had."""
     families = {id_: earlier[id_].family for id_ in causes if id_ in earlier}
-    new = [cause for cause in causes.values() if cause.id not in earlier and _may_fold(cause)]
+    unseen = (cause for cause in causes.values() if cause.id not in earlier)
+    new = list(islice(filter(_may_fold, unseen), MOST_CAUSES))
     founders: defaultdict[object, list[Cause]] = defaultdict(list)
-    old = (cause for cause in reversed(list(earlier.values())) if cause.family == cause.id)
+    old = (cause for cause in reversed(earlier.values()) if cause.family == cause.id)
     for cause in islice(filter(_may_fold, old), MOST_CAUSES if new else 0):
         for key in _index_keys(cause):
             founders[key].append(cause)
     # The most general title founds a family, as it is the likeliest to be there on any night.
-    for cause in sorted(new[:MOST_CAUSES], key=lambda c: (not _is_general(c), c.id)):
+    for cause in sorted(new, key=lambda c: (not _is_general(c), c.id)):
         keys = _index_keys(cause)
         rarest_first = sorted((founders[key] for key in keys), key=len)
         alike = dict.fromkeys(one for some in rarest_first for one in some[:MOST_TRIED])
@@ -74,14 +75,17 @@ def find_families(causes: Mapping[str, Cause], earlier: Mapping[str, Cause]) -> 
         else:
             for key in keys:
                 founders[key].append(cause)
-    return {id_: replace(cause, family=families.get(id_, id_)) for id_, cause in causes.items()}
+    return causes | {
+        id_: replace(cause, family=family)
+        for id_, cause in causes.items()
+        if (family := families.get(id_, id_)) != cause.family
+    }
 
 
 def with_family(tests: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.DataFrame:
     """The tests with the `family` of their `cause`."""
-    families = {cause.id: cause.family for cause in causes.values()}
-    family = pl.col("cause").replace_strict(families, default=None, return_dtype=pl.String)
-    return tests.with_columns(family=family)
+    folded = {cause.id: cause.family for cause in causes.values() if cause.family != cause.id}
+    return tests.with_columns(family=pl.col("cause").replace(folded))
 
 
 def family_title(causes: Sequence[Cause]) -> str:

@@ -43,7 +43,8 @@ def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, 
     # Of a cause's titles, one that masks the op or names the error's type beats a common one.
     merits = title.str.contains("<op>", literal=True), title.str.contains(r"^\w+: "), "len", title
     groups = (
-        rows.group_by("signature", "title", "kind", "sticky", "grouped_by")
+        rows.lazy()
+        .group_by("signature", "title", "kind", "sticky", "grouped_by")
         .len()
         .sort(merits, descending=True)
         .group_by("signature")
@@ -52,17 +53,16 @@ def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, 
             pl.col("sticky").any(),
             pl.col("len").sum(),
         )
+        .with_columns(pl.col("kind").fill_null(kind_of(title)), title=_shortened(title))
         .sort("len", "signature", descending=[True, False])
-        .select(
-            "signature", "title", pl.col("kind").fill_null(kind_of(title)), "sticky", "grouped_by"
-        )
+        .collect()
     )
-    causes = [
-        Cause(_id(signature), _shorten(text), *rest) if signature else NO_MESSAGE
-        for signature, text, *rest in groups.iter_rows()
-    ]
-    ids = rows["signature"].replace_strict(groups["signature"], [cause.id for cause in causes])
-    return ids.alias("cause"), {cause.id: cause for cause in causes}
+    ids = [_id(signature) for signature in groups["signature"].to_list()]
+    fields = (column.to_list() for column in groups["title", "kind", "sticky", "grouped_by"])
+    causes = dict(zip(ids, map(Cause, ids, *fields, ids), strict=True))
+    if NO_MESSAGE.id in causes:
+        causes[NO_MESSAGE.id] = NO_MESSAGE
+    return rows["signature"].replace_strict(groups["signature"], ids).alias("cause"), causes
 
 
 def is_distinctive(cause: Cause) -> bool:
@@ -156,14 +156,16 @@ def _by_rules(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
 
 
 def _per_distinct(rows: pl.DataFrame, column: str, **derived: pl.Expr) -> pl.DataFrame:
-    distinct = rows.select(pl.col(column).unique()).with_columns(**derived)
+    # Only a lazy query spreads one expression over the cores.
+    distinct = rows.select(pl.col(column).unique()).lazy().with_columns(**derived).collect()
     return rows.join(distinct, on=column, how="left", maintain_order="left")
 
 
 def _id(signature: str) -> str:
     # The letter keeps YAML and spreadsheets from reading an id as a number.
-    return "c" + hashlib.sha256(signature.encode()).hexdigest()[:11]
+    return "c" + hashlib.sha256(signature.encode()).hexdigest()[:11] if signature else NO_MESSAGE.id
 
 
-def _shorten(title: str) -> str:
-    return title if len(title) <= _TITLE_LENGTH else title[:_TITLE_LENGTH].rsplit(" ", 1)[0] + " …"
+def _shortened(title: pl.Expr) -> pl.Expr:
+    whole_words = title.str.head(_TITLE_LENGTH).str.replace(" [^ ]*$", "")
+    return pl.when(title.str.len_chars() > _TITLE_LENGTH).then(whole_words + " …").otherwise(title)

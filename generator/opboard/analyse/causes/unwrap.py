@@ -102,9 +102,10 @@ def _split(texts: pl.Series) -> pl.DataFrame:
         .str.replace_all(_PRINTED_TENSOR, "(…)")
         .str.replace_all(_ARRAY_ROW, "$1 $2")
     )
-    distinct = (
+    bodies = (
         texts.unique()
         .to_frame("text")
+        .lazy()
         .with_columns(start=cleaned)
         .with_columns(body=pl.col("start").str.replace(_LEADING, ""))
     )
@@ -114,7 +115,7 @@ def _split(texts: pl.Series) -> pl.DataFrame:
     headline = pl.when(body.str.contains(_GIVES_REASON)).then(body).otherwise(reasoned)
     headline = headline.str.extract(_HEADLINE, 0).str.replace(_NO_REASON, "")
     headline = headline.str.head(_LINE).str.strip_chars()
-    distinct = distinct.with_columns(wrappers=wrappers, headline=headline)
+    distinct = bodies.with_columns(wrappers=wrappers, headline=headline).collect()
     types = distinct.select(pl.col("wrappers").unique()).with_columns(
         type=pl.col("wrappers").str.extract(_LAST_TYPE).str.replace(r"^.*\.", "").fill_null("")
     )

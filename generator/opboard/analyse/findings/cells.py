@@ -32,8 +32,12 @@ def tally_cells(tests: pl.DataFrame) -> pl.DataFrame:
 
 def cells_like(cells: pl.DataFrame, tests: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """The cells that agree with some of the tests in these columns."""
-    wanted = per_dtype(tests.select("backend", "subject", DTYPE))
-    return cells.join(wanted, on=columns, how="semi", nulls_equal=True)
+    wanted = per_dtype(tests.select(columns)) if "dtype_column" in columns else tests
+    # One column sorts out most cells, for far less than a join of them all costs.
+    cells = cells.filter(cells[columns[-1]].is_in(wanted[columns[-1]].implode(), nulls_equal=True))
+    if len(columns) == 1:
+        return cells
+    return cells.join(wanted.select(columns), on=columns, how="semi", nulls_equal=True)
 
 
 def count_ran(cells: pl.DataFrame) -> int:
@@ -46,6 +50,8 @@ def pass_share(cells: pl.DataFrame) -> float:
 
 def on_main_backend(tests: pl.DataFrame) -> pl.DataFrame:
     """Those of the backend that has nearly all of them, or else all."""
+    if tests["backend"].n_unique() == 1:
+        return tests
     main = tests.filter(pl.len().over("backend") >= NEARLY_ALL * tests.height)
     return main if main.height else tests
 

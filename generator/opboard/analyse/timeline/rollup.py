@@ -42,7 +42,9 @@ def advance(
 ) -> Step:
     """Add one run, and its split ids, to the rollup of those before it."""
     past = rollup or Rollup((), {}, blank(run), ids)
-    run = judged(replace(run, causes=find_families(run.causes, past.causes)), past.timeline)
+    if past.causes:
+        run = replace(run, causes=find_families(run.causes, past.causes))
+    run = judged(run, past.timeline)
     present, absent = pair(past.timeline, run)
     if rollup:
         paired = present, absent

@@ -11,7 +11,7 @@ from opboard.analyse.findings.pattern import Match, Shape
 
 def _every_backend(group: pl.DataFrame, cells: pl.DataFrame) -> Iterator[Match]:
     backends = cells["backend"].n_unique()
-    if backends > 1 and pass_share(cells) > 0.5:
+    if 1 < backends == group["backend"].n_unique() and pass_share(cells) > 0.5:
         tests = group.filter(pl.col("backend").n_unique().over(twin_keys(group)) == backends)
         if tests.height >= max(FEWEST, group.height / 2):
             yield Match(SHAPE, tests)

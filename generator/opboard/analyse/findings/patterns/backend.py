@@ -15,7 +15,7 @@ WIPED_OUT = 0.2  # a backend that passes less than this needs no more evidence
 def _one_backend(group: pl.DataFrame, cells: pl.DataFrame) -> Iterator[Match]:
     backend = most_common(group["backend"])[0]
     tests = group.filter(backend=backend)
-    scope = cells_like(cells, group, "subject", "dtype_column")
+    scope = cells_like(cells, group, "dtype_column", "subject")
     own, elsewhere = scope.filter(backend=backend), scope.filter(pl.col("backend") != backend)
     is_wiped_out = pass_share(cells.filter(backend=backend)) < WIPED_OUT and tests.height >= FEWEST
     if pass_share(elsewhere) >= MOSTLY_PASS and (

@@ -38,10 +38,11 @@ def _few_dtypes(group: pl.DataFrame, cells: pl.DataFrame) -> Iterator[Match]:
     scope = cells_like(cells, group, "backend", "subject")
     ran = dict(scope.group_by(DTYPE).agg(pl.col("ran").sum()).iter_rows())
     for names in _choices(failed):
-        hits = group.join(each.filter(DTYPE.is_in(names)), "key", "semi", maintain_order="left")
+        keys = each["key"].filter(each["dtype_column"].is_in(names))
         share = sum(ran.get(name, 0) for name in names) / sum(ran.values())
-        if not stands_out(hits.height, group.height, share):
+        if not stands_out(keys.n_unique(), group.height, share):
             continue
+        hits = group.filter(group["key"].is_in(keys.implode()))
         tests, rest = on_main_backend(hits), scope.filter(~DTYPE.is_in(names))
         if tests["subject"].n_unique() >= FEWEST and pass_share(rest) > 0.5:
             yield Match(SHAPE, tests, tuple(sorted(names)))

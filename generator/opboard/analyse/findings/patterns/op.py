@@ -31,12 +31,13 @@ def _one_subject(shape: Shape, group: pl.DataFrame, cells: pl.DataFrame) -> Iter
         tests = on_main_backend(candidates.filter(subject=subject))
         if tests.height < FEWEST:
             return
-        scope = cells_like(cells, tests, "backend")
-        own, others = scope.filter(subject=subject), scope.filter(pl.col("subject") != subject)
+        own = cells_like(cells, tests, "backend", "subject")
         spread = tests["dtype_column"].n_unique() > 1 or own["dtype_column"].n_unique() == 1
         thorough = pass_share(own) <= MOSTLY_FAILS or tests.height >= NEARLY_ALL * group.height
-        if spread and thorough and pass_share(others) > max(0.5, pass_share(own)):
-            yield Match(shape, tests, (subject,))
+        if spread and thorough:
+            others = cells_like(cells, tests, "backend").filter(pl.col("subject") != subject)
+            if pass_share(others) > max(0.5, pass_share(own)):
+                yield Match(shape, tests, (subject,))
 
 
 def _fields(match: Match, cells: pl.DataFrame) -> Fields:
