@@ -46,8 +46,9 @@ RESULTS = pl.Schema({name: column.dtype for name, column in STORED.items()})
 # What joining a run's parts adds to each test.
 ASSEMBLED = (
     "key",  # a hash of the test's identity, for joins; it varies with polars, so never publish it
-    "check",  # as the id spells it, like `op`, `device` and `dtype`
+    "check",  # as the id spells it, like `device` and `dtype`
     "device",
+    "op_in_id",  # the id's own spelling, where `op` is another test's
     "dtype_column",  # the one name that all spellings of the dtype share
     "job",  # where it ran, like `shard` and `url`
     "shard",

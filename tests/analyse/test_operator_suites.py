@@ -1,6 +1,7 @@
 """The general rules, on small suites in the styles of real ones."""
 
 import csv
+import json
 import re
 import tarfile
 from itertools import product
@@ -12,6 +13,8 @@ from opboard.analyse.ids import split_ids
 from opboard.analyse.ids.advice import advise
 from opboard.analyse.ids.vocabulary import squash
 from opboard.settings.schema import Settings
+from support.commands import command
+from support.nights import case, run_of, write_report
 
 OPS = ["cumsum", "argmax", "log1p", "matmul", "tanh", "softmax"]
 
@@ -47,6 +50,9 @@ tests.test_sql | test_math[duckdb-{op}]
 test-backend-ops | {OP}(type=f16,ne=[6,4,3,2])
 {Op}OpTest | Axis_0
 MathOpTest | {Op}_float
+F32_{OP}__SSE_X4 | batch_eq_4
+{OP}_NHWC_QS8 | unit_batch
+tests.test_math.Test{Op} | test_{op}1
 """
 
 
@@ -75,7 +81,7 @@ t.test_b | test_empty_like | empty_like
 t.test_b | test_squeeze1 | squeeze
 MathOpTest | Max_8 | Max
 t.test_b | test_broadcasted_add | add
-t.test_b.SumReductionTest | testFloat32 | sum
+t.test_b.SumReductionTest | testFloat32 | Sum
 t.test_c.LaxTest | testMedian0 | Median
 t.test_c.LaxTest | testMedian1 | Median
 t.test_b | test_riemann_zeta_complex | zeta
@@ -86,6 +92,18 @@ t.test_b | test_invalid_blorp | -
 t.test_c.LaxTest | testOp84 | -
 t.test_io.TestSerialization | test_sort_keys | -
 t.test_elementwise_add_op.TestFP16ElementwiseAddOp_1 | test_check_grad | elementwise_add
+t.test_activation_op.TestTanhAPI | test_errors | Tanh
+t.test_activation_op.TestZorble | test_errors | Zorble
+t.test_reduce_op.TestMaxFP16Op | test_check_output | Max
+Layers | StridedSlice2dInt16 | StridedSlice
+t.test_b | test_resize_bilinear | resize
+t.test_b | test_shift_func[fftshift] | fftshift
+t.test_b | test_logic_comparison[logical_or-int64] | logical_or
+t.test_d.TestArgmaxArgmin | test_out[argmax] | Argmax
+t.test_d.TestArgmaxArgmin | test_out[argmin] | argmin
+t.test_e.TestJoin | test_concatenate_large | concatenate
+t.test_e.TestJoin | test_stack | stack
+t.test_e.TestJoin | test_hstack | hstack
 """
 
 
@@ -95,11 +113,35 @@ def test_each_test_of_an_operator_suite():
     assert list(found) == [row[2] for row in rows]
 
 
+def test_a_parameter_is_an_op_where_like_functions_run_over_ops():
+    ids = [(f"test_{kind}_signature", op) for kind in ("func", "method", "ext") for op in OPS]
+    ids += [("test_info_signature", "capabilities"), ("test_border", "wrapped")]
+    found = split([("t.test_a", f"{function}[{value}]") for function, value in ids])
+    assert found["op"].to_list()[-2:] == ["capabilities", None]
+
+
 SHOP = [
     (f"tests.test_{thing}", f"test_{action}_{thing}")
     for thing in ("cart", "user", "order", "invoice")
     for action in ("add", "sort", "sum", "create", "login", "rejects", "renders", "mails", "pays")
 ]
+
+
+def test_an_op_is_spelled_as_in_its_id_but_counts_as_one(tmp_path):
+    ids = [("t.test_a.TestLogExpit", "test_large"), ("t.test_b", "test_log_expit_nan")]
+    report = write_report(tmp_path / "r.xml", [case(name, "pass", owner) for owner, name in ids])
+    shown = json.loads(command("show", report, "--format=json").stdout)
+    assert [test["op"] for test in shown["tests"]] == ["LogExpit", "log_expit"]
+    assert set(run_of(report).tests["op"]) == {"log_expit"}
+
+
+@pytest.mark.parametrize(
+    ("classname", "name", "op"),
+    [("t.test_svd", "test_empty", "svd"), ("t.test_exp", "test_exp_out", "exp")]
+    + [("t.test_math", f"test_{name}", None) for name in ("add", "sum", "pow", "pad")],
+)
+def test_a_first_try_on_one_file(classname, name, op):
+    assert split([(classname, name)])["op"].item() == op
 
 
 def test_an_ordinary_project_has_no_ops():
@@ -114,11 +156,6 @@ def test_a_module_of_operators_in_an_ordinary_project():
     assert split(ids)["op"].drop_nulls().to_list() == OPS
 
 
-def test_one_op_has_one_spelling():
-    ids = [("t.test_a.TestLogExpit", "test_large"), ("t.test_b", "test_log_expit_nan")]
-    assert split(ids)["op"].to_list() == ["log_expit", "log_expit"]
-
-
 @pytest.mark.parametrize(
     ("name", "dtype"),
     [
@@ -131,6 +168,7 @@ def test_one_op_has_one_spelling():
         ("MUL_MAT(type_a=q4_K,type_b=f32,m=16)", "q4_K,f32"),
         ("testHypotFloat64", "Float64"),
         ("test_hypot[long-dtype0]", None),
+        ("test_hypot[i8]", None),
         ("test_hypot[x: bool = 1]", None),
     ],
 )

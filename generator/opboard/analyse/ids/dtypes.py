@@ -47,7 +47,7 @@ _COMPLEX = {
     "complex128": "cdouble af_cdouble complex<double>",
     "complex256": "clongdouble",
 }
-_QUANTIZED = dict.fromkeys(("quint2x4", "quint4x2", "quint8", "qint8", "qint32"), "")
+_QUANTIZED = {"quint2x4": "", "quint4x2": "", "quint8": "qu8", "qint8": "qs8", "qint32": ""}
 _TABLE = _BOOLEAN | _INTEGER | _FLOAT4 | _FLOAT8 | _HALVES | _FLOATS | _COMPLEX | _QUANTIZED
 
 _COLUMNS = {

@@ -42,6 +42,15 @@ def cuts(stem: str) -> list[Cut]:
     return found
 
 
+def with_matches(ids: pl.DataFrame, found: pl.DataFrame, key: str) -> pl.DataFrame:
+    """A left join that costs nothing where `found` is empty, as it is for most ordinary tests."""
+    if found.height:
+        return ids.join(found, on=key, how="left")
+    return ids.with_columns(
+        pl.lit(None, kind).alias(name) for name, kind in found.drop(key).schema.items()
+    )
+
+
 def per_distinct(
     ids: pl.DataFrame,
     by: Sequence[str],

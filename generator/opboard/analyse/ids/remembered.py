@@ -8,6 +8,7 @@ import polars as pl
 
 from opboard.analyse.ids import split_ids
 from opboard.analyse.ids.dtypes import dtype_columns
+from opboard.analyse.ids.vocabulary import pytorch_ops
 from opboard.analyse.node_ids import with_own_names
 from opboard.settings.schema import Settings
 
@@ -45,7 +46,7 @@ def split_with_earlier(
         return earlier
     found = _split(pl.concat([earlier.select(ids.columns), new]), settings)
     # New ids may show more, but take nothing away.
-    for columns in (("id_op", "check"), ("executor",)):
+    for columns in (("id_op", "op_in_id", "check"), ("executor",)):
         lacking = found.filter(pl.col(columns[0]).is_null()).select("raw_id")
         kept = lacking.join(earlier.select("raw_id", *columns).drop_nulls(columns[0]), on="raw_id")
         found = found.update(kept, on="raw_id", include_nulls=True) if kept.height else found
@@ -54,6 +55,19 @@ def split_with_earlier(
 
 def _split(ids: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     parts = split_ids(ids.unique("raw_id").sort(ID), settings)
-    return parts.with_columns(test=TEST, id_dtype_column=dtype_columns(parts["dtype"])).rename(
-        {"op": "id_op", "dtype": "id_dtype"}
-    )
+    parts = parts.with_columns(test=TEST, id_dtype_column=dtype_columns(parts["dtype"]))
+    return _with_one_spelling(parts).rename({"op": "id_op", "dtype": "id_dtype"})
+
+
+def _with_one_spelling(parts: pl.DataFrame) -> pl.DataFrame:
+    """`LogExpit` as `log_expit` where another test writes that, so that one op has one page.
+
+    The id's own spelling is then in `op_in_id`. PyTorch's names all stay, since `T` is not `t`.
+    """
+    op, lower = pl.col("op"), pl.col("op").str.to_lowercase()
+    is_pytorchs = op.is_in(list(pytorch_ops()))
+    best = op.sort_by(is_pytorchs, op == lower, op.str.len_bytes(), op).last()
+    spellings = parts.select(op.drop_nulls().unique())
+    spellings = spellings.with_columns(best=best.over(lower.str.replace_all(r"\B_\B", "")))
+    others = dict(spellings.filter(op != pl.col("best"), ~is_pytorchs).rows())
+    return parts.with_columns(op.replace(others), op_in_id=pl.when(op.is_in(list(others))).then(op))

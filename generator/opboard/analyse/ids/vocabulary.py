@@ -162,7 +162,7 @@ class Vocabulary:
 
     @cached_property
     def distinctive_keys(self) -> frozenset[str]:
-        return frozenset(key for key in self.inner_keys if len(key) > 3)
+        return self.inner_keys - word_set("short_ops")
 
     @cached_property
     def inner_keys(self) -> frozenset[str]:

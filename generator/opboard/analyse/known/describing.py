@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.known.entry import ID_FIELDS, Entry, escape
-from opboard.analyse.known.matching import SPELLED, match
+from opboard.analyse.known.matching import SPELLED, match, with_single_dtypes
 from opboard.analyse.model import Run
 
 _PLACE = ("backend", "config", "suite", "classname")
@@ -114,21 +114,23 @@ def _without_filler(entries: list[Entry], run: Run) -> list[Entry]:
 
 def _groups(tests: pl.DataFrame) -> Iterator[tuple[str, list[str], list[int], list[str]]]:
     """Tests that share some fields, where at least two in three are wanted and of one kind."""
-    targets = tests.drop_nulls("kind")
+    per_dtype = with_single_dtypes(tests)
     is_member = pl.col("kind").eq_missing(pl.col("wanted"))
     for size in range(1, len(_AXES) + 1):
         for axes in itertools.combinations(_AXES, size):
             fields = list(itertools.chain(*axes))
-            shares = targets.group_by(*fields, wanted="kind").len("part").filter(pl.col("part") > 1)
-            wholes = tests.join(shares, on=fields, how="semi").group_by(fields).len("whole")
+            rows = per_dtype if "dtype" in fields else tests
+            shares = rows.drop_nulls("kind").group_by(*fields, wanted="kind").len("part")
+            shares = shares.filter(pl.col("part") > 1)
+            wholes = rows.join(shares, on=fields, how="semi").group_by(fields).len("whole")
             most = shares.join(wholes, on=fields).filter(3 * pl.col("part") >= 2 * pl.col("whole"))
             groups = (
-                tests.join(most, on=fields)
+                rows.join(most, on=fields)
                 .group_by(*fields, "wanted")
                 .agg(pl.col("row").filter(is_member), others=pl.col("name").filter(~is_member))
             )
-            for kind, rows, others in groups.select("wanted", "row", "others").iter_rows():
-                yield kind, fields, rows, others
+            for kind, members, others in groups.select("wanted", "row", "others").iter_rows():
+                yield kind, fields, members, others
 
 
 def _tightest(tests: list[Test], fields: list[str], exceptions: list[str]) -> Pattern:
@@ -171,8 +173,9 @@ def _as_product(pattern: Pattern, tests: pl.DataFrame) -> dict[str, frozenset[st
     values = {field: frozenset(members[field]) for field in (*_PLACE, *parts)}
     if "op" not in values or sum(len(values[field]) > 1 for field in parts) > 1:
         return None
-    fitting = tests.filter(pl.col(field).is_in(list(values[field])) for field in values)
-    return values if len(fitting) == len(members) else None
+    fits = (pl.col(field).is_in(list(values[field])) for field in values)
+    fitting = with_single_dtypes(tests).filter(fits)
+    return values if fitting["row"].n_unique() == len(members) else None
 
 
 def _greedy(candidates: list[Pattern]) -> Iterator[Pattern]:

@@ -73,7 +73,7 @@ def match(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
     found = [pl.DataFrame(schema=_PAIRS)]
     if not entries:
         return found[0]
-    ids = tests.select(**SPELLED).with_row_index("row")
+    ids = with_single_dtypes(tests.select(**SPELLED).with_row_index("row"))
     present = ids["suite"].unique().to_list()
     suites_in = cache(lambda files: _suites_in(files, present))
     # Plain values are looked up in one join for all entries with the same fields.
@@ -99,6 +99,14 @@ def match(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
             covered = _filter(entry, candidates)
             found.append(covered.select(pl.lit(index, pl.UInt32).alias("entry"), "row"))
     return pl.concat(found).unique().sort("entry", "row")
+
+
+def with_single_dtypes(ids: pl.DataFrame) -> pl.DataFrame:
+    """`ids`, with a test of several dtypes once more for each: an entry for one of them fits it."""
+    dtype = pl.col("dtype")
+    several = ids.filter(dtype.str.contains(",", literal=True))
+    singles = several.with_columns(dtype.str.split(",")).explode("dtype")
+    return pl.concat([ids, singles]) if several.height else ids
 
 
 def _look_up(
@@ -226,18 +234,22 @@ def _filter(entry: Entry, ids: pl.DataFrame) -> pl.DataFrame:
     for field, patterns in entry.matchers().items():
         if field == "keyword":
             ids = ids.filter(matches_any(patterns, pl.col("keywords")))
-        elif field != "file":
+        elif field not in {"file", "dtype"}:
             ids = ids.filter(_fits(field, patterns))
-    if not entry.exceptions:
-        return ids
-    # An exception that missed its test would excuse it, so it is read in every way.
-    names = [*entry.exceptions, *(_owner_and_name(name)[1] for name in entry.exceptions)]
-    words = [*entry.exceptions]
-    words += [word for text in entry.exceptions if "[" not in text for word in text.split()]
+    if entry.exceptions:  # before the dtype, so that an exception sees all of a test's dtypes
+        ids = ids.remove(_is_excepted(entry.exceptions).any().over("row"))
+    return ids.filter(_fits("dtype", entry.dtype)) if entry.dtype else ids
+
+
+def _is_excepted(exceptions: Sequence[str]) -> pl.Expr:
+    """An exception that missed its test would excuse it, so it is read in every way."""
+    names = [*exceptions, *(_owner_and_name(name)[1] for name in exceptions)]
+    words = [*exceptions]
+    words += [word for text in exceptions if "[" not in text for word in text.split()]
     words += [word.lower() for word in words if word.isupper() and len(word) > 2]
     in_full = [f"{space}.{word}" for space in _NAMESPACES for word in words]
     parts = (_fits("op", in_full), *(_fits(field, words) for field in _EXCEPTED))
-    return ids.remove(pl.any_horizontal(_fits("name", names), *parts))
+    return pl.any_horizontal(_fits("name", names), *parts)
 
 
 def _fits(field: str, patterns: Sequence[str]) -> pl.Expr:

@@ -152,6 +152,7 @@ def _identify(rows: pl.DataFrame, ids: pl.DataFrame, settings: Settings) -> pl.D
     ids = ids.drop(*ID, "absences")
     rows = _beside(rows, ids, _find(rows["raw_id"], ids)).with_columns(
         op=pl.coalesce("op", "id_op"),
+        op_in_id=pl.when(pl.col("op").is_null()).then("op_in_id"),
         dtype=pl.coalesce("dtype", "id_dtype"),
         dtype_column=pl.coalesce(dtype_columns(rows["dtype"]), "id_dtype_column"),
         backend=pl.coalesce(stated, "device", pl.lit(DEFAULT_BACKEND)),

@@ -25,7 +25,9 @@ FINDING_KEYS = (
 TEST_KEYS = (
     *("backend", "config", "suite", "classname", "name"),
     *("status", "flaky", "attempts", "seconds", "message"),
-    *("check", "op", "device", "dtype", "cause", "file", "line", "source"),
+    "check",
+    pl.coalesce("op_in_id", "op").alias("op"),
+    *("device", "dtype", "cause", "file", "line", "source"),
     pl.when(pl.col("size").is_not_null()).then(_MISMATCH).alias("mismatch"),
     "owners",
 )

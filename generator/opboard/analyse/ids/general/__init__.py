@@ -2,42 +2,44 @@
 
 `pieces` takes an id apart, and `parameters` reads its dtypes, device and backend. `suites` decides
 which tests belong to a suite of operators, and `subjects` finds the op in each one's function,
-class or module. Here a parameter that runs over ops is weighed against that.
+class or module. Here that op is weighed against one that a parameter names.
 """
 
 import polars as pl
 
 from opboard.analyse.ids.general.names import Sureness
-from opboard.analyse.ids.general.parameters import read_parameters, sweeps
+from opboard.analyse.ids.general.parameters import parameter_ops, read_parameters
 from opboard.analyse.ids.general.pieces import functions_of, inner_dtypes, take_apart
 from opboard.analyse.ids.general.subjects import find_subjects
 from opboard.analyse.ids.general.suites import operator_modules
-from opboard.analyse.ids.vocabulary import Vocabulary
+from opboard.analyse.ids.parts import with_matches
+from opboard.analyse.ids.vocabulary import Vocabulary, squashed
 
 _SUBJECTS = pl.Schema(
-    {"function_id": pl.UInt64, "named": pl.String, "rest": pl.String, "sureness": pl.Int8}
+    {"function_id": pl.UInt64, "name_op": pl.String, "rest": pl.String, "name_sureness": pl.Int8}
 )
 
 
 def split(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """The parts of every id."""
     ids, words = read_parameters(take_apart(ids), vocabulary)
-    ids = ids.join(sweeps(words, vocabulary), on="row", how="left")
+    ids = with_matches(ids, parameter_ops(words, vocabulary), "row")
     modules = operator_modules(ids, vocabulary)
     is_chosen = pl.col("module").is_in(modules)
     functions = functions_of(ids if vocabulary.own_ops else ids.filter(is_chosen))
     subjects = pl.DataFrame(find_subjects(functions, modules, vocabulary), _SUBJECTS, orient="row")
 
-    sweep, op = pl.col("sweep_sureness"), pl.col("op")
-    is_swept = (is_chosen | (sweep == Sureness.LISTED)) & (sweep > pl.col("sureness").fill_null(0))
-    ids = ids.join(subjects, on="function_id", how="left").with_columns(
-        op=pl.when(is_swept).then("swept").otherwise("named"),
-        rest=pl.when(is_swept).then("function").otherwise("rest"),
+    is_listed = pl.col("parameter_sureness") == Sureness.LISTED
+    ids = with_matches(ids, subjects, "function_id")
+    ids = ids.with_columns(by_parameter=(is_chosen | is_listed) & _parameter_wins())
+    ids = ids.with_columns(
+        op=pl.when("by_parameter").then("parameter_op").otherwise("name_op"),
+        rest=pl.when("by_parameter").then("function").otherwise("rest"),
     )
-    # `test_parse_bool` is about something else.
-    has_dtype = op.is_not_null() | ~pl.col("dtype_is_word")
-    lacks_dtype = op.is_not_null() & pl.col("dtype").is_null()
-    return _with_one_spelling(ids).select(
+    has_op = pl.col("op").is_not_null()
+    has_dtype = has_op | ~pl.col("dtype_is_word")  # `test_parse_bool` is about something else
+    lacks_dtype = has_op & pl.col("dtype").is_null()
+    return ids.select(
         "row",
         "op",
         "device",
@@ -51,15 +53,14 @@ def split(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     )
 
 
-def _with_one_spelling(ids: pl.DataFrame) -> pl.DataFrame:
-    """`LogExpit` as `log_expit` where another test of the package writes that: one op, one page."""
-    op = pl.col("op")
-    key = op.str.to_lowercase().str.replace_all(r"\B_\B", "")
-    package = pl.col("module").str.replace(r"(?s)(?:^[^.]*$|\..*)", "")
-    spellings = ids.select("module", "op").drop_nulls().unique()
-    others = spellings.with_columns(usual=op.max().over(package, key)).filter(op != pl.col("usual"))
-    if others.is_empty():
-        return ids
-    return ids.join(others, on=("module", "op"), how="left").with_columns(
-        op=pl.coalesce("usual", op)
-    )
+def _parameter_wins() -> pl.Expr:
+    """Whether a test's op is the one in its parameter rather than the one in its names."""
+    sureness = pl.col("parameter_sureness")
+    given, named = squashed(pl.col("parameter_op")), squashed(pl.col("name_op"))
+    # As in `test_norm[vector_norm]`.
+    is_variant = (sureness >= Sureness.PARAMETER) & given.str.ends_with(named)
+    is_variant &= ~pl.col("parameter_op").str.starts_with("__")
+    # As in `TestMinMax.test_out[max]`, beside `[min]`.
+    is_sibling = pl.col("function_id").is_in(pl.col("function_id").filter(given == named).implode())
+    is_surer = sureness > pl.col("name_sureness").fill_null(0)
+    return is_surer | ((is_variant | is_sibling) & (given != named))

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS
+from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS, PLAIN_DTYPE
 from opboard.analyse.ids.vocabulary import (
     WORD,
     Vocabulary,
@@ -23,16 +23,23 @@ _LONGEST_OP = 6  # in words
 _OPS_PER_AFFIX = 4
 _LONGEST_NAME = 200
 _TEST_AFFIX = re.compile(
-    r"^_?[Tt]ests?(?![a-z])_?|(?:Operator|_)?(?:Tests?(?:Case)?|(?<=_)tests?|Operator)$"
+    r"^_?(?:Test(?!ing|s|able|er)|[Tt]ests?(?![a-z]))_?|(?:Operator|_)?(?:Tests?(?:Case)?|(?<=_)tests?|Operator)$"
 )
 # `Flatten` in `FlattenLayerTest`, `TestFlattenOp_2d` or `flatten_op_test`.
 _MARKED = re.compile(r"(.+?)(?:(?:Op|OP)(?![a-z]).*|(?:Layer(?:[CG]PU)?|Kernel|_op)$)")
+_NUMBER = re.compile(r"(?<=[a-z])\d+d?$|(?<=\dd)\d\w*$")
+_LAST_DTYPE = re.compile(rf"(?i)(?<=.)_?{PLAIN_DTYPE}$")
 _LABEL = re.compile(r"[a-ce-z]|\d+|[a-z]*\d{3,}")  # of a case, as `F`, `2` or `gh2158`
 
 
 def without_affixes(name: str) -> str:
     """A class's or module's name without `Test`."""
     return _TEST_AFFIX.sub("", name)
+
+
+def is_kind(name: str) -> bool:
+    """Whether a word of the name is a kind of op, as `unary` is."""
+    return not word_set("kind_words").isdisjoint(Words(name).words)
 
 
 class Span(NamedTuple):
@@ -52,7 +59,7 @@ class Sureness(IntEnum):
     GUESSED = 2  # somewhere in the function's name
     PARAMETER = 3  # `[cumsum]`
     LEARNT = 4  # from its siblings, or the name of a module
-    SWEPT = 5  # a parameter that runs over many ops
+    MANY_PARAMETERS = 5  # a parameter that runs over many ops
     KNOWN = 6  # the function or class is named for a known op
     KEYED = 7  # `[op=cumsum]`
     LISTED = 8  # in the settings
@@ -78,30 +85,31 @@ class Words:
         self._found = list(WORD.finditer(name, 0, _LONGEST_NAME))
         self.words = [word[0].lower() for word in self._found]
 
-    def span(self, first: int, end: int, *, without_digits: bool = False) -> Span:
-        start, stop = self._found[first].start(), self._found[end - 1].end()
+    def span(self, first: int, end: int, *, cut: int = 0) -> Span:
+        """The words from `first` up to `end`, less the last `cut` characters."""
+        start, stop = self._found[first].start(), self._found[end - 1].end() - cut
         text = self.name[start:stop]
-        if without_digits:
-            text = text.rstrip("0123456789")
-        rest = "_".join(
-            part.strip("_ ") for part in (self.name[:start], self.name[start + len(text) :])
-        )
+        rest = "_".join(part.strip("_ ") for part in (self.name[:start], self.name[stop:]))
         return Span(text, squash(text), rest.strip("_"), first, end)
 
     def op_at(self, first: int, keys: AbstractSet[str]) -> Span | None:
-        """The longest op that starts at a word. `add3` is a case of `add`."""
+        """The longest op that starts at a word. It may have the number of a case after it."""
         starts = list(accumulate(self.words[first : first + _LONGEST_OP]))
         for count in range(len(starts), 0, -1):
             key = starts[count - 1]
             if key in keys:
                 return self.span(first, first + count)
-            if not key[-1].isdigit():
-                continue
-            last, *after = self.words[first + count - 1 :]
-            is_numbered = not last.isdigit() and after[:1] != ["d"]  # unlike `Filter2D`
-            if is_numbered and key.rstrip("0123456789") in keys:
-                return self.span(first, first + count, without_digits=True)
+            number = self._case_number(first + count - 1) if not key.isalpha() else ""
+            if number and key.removesuffix(number) in keys:
+                return self.span(first, first + count, cut=len(number))
         return None
+
+    def _case_number(self, at: int) -> str:
+        """The end of a word that numbers a case: in `add3` and `Pad3dInt8`, but not `dot3d`."""
+        found, following = _NUMBER.search(self.words[at]), self.name[self._found[at].end() :]
+        if not found or self.words[at + 1 : at + 2] == ["d"]:  # `Filter2D`
+            return ""
+        return found[0] if found[0].isdigit() or following[:1].isupper() else ""
 
     def first_op(self, keys: AbstractSet[str]) -> Span | None:
         return next(filter(None, (self.op_at(at, keys) for at in range(len(self.words)))), None)
@@ -157,9 +165,8 @@ class Names:
 
     def may_be_op(self, name: str) -> bool:
         """Whether a name is neither plumbing, nor a kind of op, nor all about the test."""
-        words = Words(name).words
-        is_case = all(map(self.is_filler, words))
-        return not (is_case or " " in name or is_plumbing(name) or self._kinds.intersection(words))
+        is_case = all(map(self.is_filler, Words(name).words))
+        return not (is_case or " " in name or is_plumbing(name) or is_kind(name))
 
     def is_filler(self, word: str) -> bool:
         """Whether a word is about the test rather than its op."""
@@ -197,8 +204,11 @@ class Names:
         keys = self._vocabulary.op_keys
         if not words.words or self._kinds.issuperset(words.words):
             return HolderName()
-        if marked or squash(words.name) in keys:
-            return HolderName(words.name, squash(words.name) in keys, bool(marked))
+        if squash(words.name) in keys:
+            return HolderName(words.name, is_known=True, is_marked=bool(marked))
+        if marked:
+            text = _LAST_DTYPE.sub("", words.name)
+            return HolderName(text, squash(text) in keys, is_marked=True)
         words, first, op = self._function(re.sub(r"^(?:DataFrame|Series)", "", words.name))
         end = self.end_of_name(words.words, op.end - 1 if op else first)
         if op and (op.end == end or words.words[op.end] in self._kinds) and len(words.words[0]) > 1:
@@ -209,5 +219,5 @@ class Names:
         is_plural = not op and re.search(r"(?<![isu])s$", name)
         if first or not words.words or is_plural or not self.may_be_op(name):
             return HolderName()
-        leading = op.text if op and self._vocabulary.is_distinctive(op.key) else ""
+        leading = op.text if op and self._vocabulary.is_plainly_op(op.key) else ""
         return HolderName(words.span(0, end).text, leading=leading)

@@ -5,6 +5,7 @@ import polars as pl
 from opboard.analyse.backends.path_names import ENGINES
 from opboard.analyse.ids.dtypes import DTYPE_SPELLINGS, PLAIN_DTYPE
 from opboard.analyse.ids.general.names import Sureness
+from opboard.analyse.ids.parts import with_matches
 from opboard.analyse.ids.vocabulary import Vocabulary, squashed, word_set
 
 # `add`, `fn=ttnn.add`, `name='add'`, `<ufunc 'add'>`, `<class 'numpy.int16'>` or `polars[lazy]`.
@@ -23,6 +24,7 @@ _NO_NAME = (
 )
 _MANY_OPS = 5  # fewer may be an option of something else, such as a layer's activation
 _MANY_FUNCTIONS = 8
+_ALIKE = ("module", "ending", "place")
 _PLACE = ("function_id", "place")
 
 
@@ -44,74 +46,82 @@ def read_parameters(ids: pl.DataFrame, vocabulary: Vocabulary) -> tuple[pl.DataF
         pl.col("has_dtype").any(),
     )
     found = found.with_columns(pl.col("dtype").list.join(",").replace("", None))
-    ids = ids.join(found, on="parameters", how="left")
+    ids = with_matches(ids, found, "parameters")
 
     number = pl.int_range(pl.len()).over("parameters").cast(pl.String)
     words = tokens.filter("is_word").select("parameters", "value", place=pl.coalesce("key", number))
-    words = ids.select("row", "function_id", "parameters", "device").join(words, on="parameters")
+    words = ids.select("row", "function_id", "module", "function", "parameters", "device").join(
+        words, on="parameters"
+    )
     backends = _backends(words, ids["function_id"].n_unique(), vocabulary)
     executors = backends.group_by("row").agg(executor=pl.col("value").sort_by("rank").first())
     return (
-        ids.join(executors, on="row", how="left"),
+        with_matches(ids, executors, "row"),
         words.join(backends, on=("row", "place"), how="anti"),
     )
 
 
-def sweeps(words: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    """The `swept` op of each `row` whose function has a parameter that runs over ops.
+def parameter_ops(words: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """The `parameter_op` of each `row` whose function has a parameter that runs over ops.
 
     Many of its values are known ops, which shows that the others are ops too.
     """
-    value, swept, known = pl.col("value"), pl.col("swept"), pl.col("known")
+    value, op, known = pl.col("value"), pl.col("op"), pl.col("known")
 
     def is_op(name: pl.Expr) -> pl.Expr:
         return squashed(name).is_in(vocabulary.op_keys) | name.str.contains(r"^__\w+__$")
 
     is_listed = squashed(value).is_in(vocabulary.own_keys)
     # pytest numbers ids that would be equal: `invert0`, `invert1`.
-    unnumbered = swept.str.replace(r"_?\d$", "")
-    is_numbered = ~is_op(swept) & is_op(unnumbered) & (pl.len().over(*_PLACE, unnumbered) > 1)
+    unnumbered = op.str.replace(r"_?\d$", "")
+    is_numbered = ~is_op(op) & is_op(unnumbered) & (pl.len().over(*_PLACE, unnumbered) > 1)
     values = (
-        words.select(*_PLACE, "value")
-        .unique()
-        .with_columns(
-            swept=pl.when(is_listed).then(value).otherwise(value.str.replace(r"^.*\.", ""))
-        )
-        .with_columns(swept=pl.when(is_numbered).then(unnumbered).otherwise(swept))
-        .with_columns(known=is_op(swept), listed=is_listed)
+        words.unique((*_PLACE, "value"))
+        .select(*_PLACE, "value", "module", ending=pl.col("function").str.replace(r"^.*_", ""))
+        .with_columns(op=pl.when(is_listed).then(value).otherwise(value.str.replace(r"^.*\.", "")))
+        .with_columns(op=pl.when(is_numbered).then(unnumbered).otherwise(op))
+        .with_columns(known=is_op(op), listed=is_listed)
     )
     is_keyed = pl.col("place").str.contains(_OP_KEY)
     share, ops = pl.col("share"), pl.col("ops")
     runs_over_ops = (share >= 1 / 2) | ((share >= 1 / 3) & (ops >= 2 * _MANY_OPS))
+    # `test_info_signature[dtypes]`, where the module's other `*_signature` run over many ops.
+    is_like_others = (runs_over_ops & (ops >= _MANY_OPS)).mean().over(_ALIKE) > 0.7
     places = (
-        values.group_by(_PLACE)
+        values.group_by(*_PLACE, "module", "ending")
         .agg(
             pl.col("listed").any(),
             share=known.mean(),
-            ops=swept.filter(squashed(swept).is_in(vocabulary.op_keys)).n_unique(),
-            plain=squashed(swept).is_in(vocabulary.plain_keys).any(),
-            dunders=swept.str.starts_with("__").sum(),
+            ops=op.filter(squashed(op).is_in(vocabulary.op_keys)).n_unique(),
+            plain=squashed(op).is_in(vocabulary.plain_keys).any(),
+            dunders=op.str.starts_with("__").sum(),
         )
-        .filter(runs_over_ops | (is_keyed & (ops > 0)) | pl.col("listed"))
+        .filter(runs_over_ops | is_like_others | (is_keyed & (ops > 0)) | pl.col("listed"))
         .with_columns(
-            sweep_sureness=pl.when("listed")
+            parameter_sureness=pl.when("listed")
             .then(Sureness.LISTED)
             .when(is_keyed)
             .then(Sureness.KEYED)
             .when(ops >= _MANY_OPS)
-            .then(Sureness.SWEPT)
+            .then(Sureness.MANY_PARAMETERS)
             .when(pl.col("plain") | (pl.col("dunders") > 0))
             .then(Sureness.PARAMETER)
             .otherwise(Sureness.EVERYDAY_PARAMETER)
         )
         # Of `__add__-__radd__-add`, the last is the plainest. Other ties go to the first.
         .with_columns(is_plainest=(ops >= _MANY_OPS) & (pl.col("dunders") == 0))
-        .sort("sweep_sureness", "ops", "is_plainest", "place", descending=[True, True, True, False])
+        .sort(
+            "parameter_sureness",
+            "ops",
+            "is_plainest",
+            "place",
+            descending=[True, True, True, False],
+        )
         .unique("function_id", keep="first")
     )
-    names = values.join(places.select(*_PLACE, "sweep_sureness"), on=_PLACE)
+    names = values.join(places.select(*_PLACE, "parameter_sureness"), on=_PLACE)
     found = words.join(names, on=(*_PLACE, "value"))
-    return found.group_by("row").agg(pl.min("swept", "sweep_sureness"))
+    return found.group_by("row").agg(pl.min("parameter_sureness"), parameter_op=pl.min("op"))
 
 
 def _meanings(tokens: pl.Series, vocabulary: Vocabulary) -> pl.DataFrame:
@@ -124,8 +134,10 @@ def _meanings(tokens: pl.Series, vocabulary: Vocabulary) -> pl.DataFrame:
     # `cuda:0`, or Caffe's `GPUDevice`.
     device = bare.str.strip_suffix("Device")
     is_device = device.str.replace(r":\d+$", "").str.to_lowercase().is_in(vocabulary.devices)
-    # pytest writes `dtype0` for a dtype that it cannot name.
-    has_dtype = is_dtype | value.str.contains(r"dtypes?\d+$")
+    # pytest writes `dtype0` for a dtype that it cannot name. `i8` is one too, of either width.
+    has_dtype = is_dtype | value.str.contains(
+        r"(?:dtypes?|\bdt|_dt)\d+$|^(?:[fiu][248]|u1|c8|c16)$"
+    )
     return (
         tokens.to_frame()
         .with_columns(pl.col("token").str.extract_groups(_PARAMETER).struct.unnest())

@@ -18,6 +18,8 @@ _DTYPE_WORD = "bool|float|double|half"
 _VALUE = r"(?i:none|true|false)|s|\d+(?:x\d+)*"  # `s` is the shape of a scalar
 _DTYPE = rf"(?:{PLAIN_DTYPE}|{_DTYPE_WORD})"
 _LAST_VALUES = rf"(?:_(?:{_VALUE}))*(?:^|_){_DTYPE}(?:_(?:{_DTYPE}|{_VALUE}))*$"
+# Of a kernel's class, as in `F32_VADD__SSE_X4` and `ADD_ND_QS8`.
+_CLASS_DTYPE = r"(?:^|_)((?:B?F|Q?[SU])(?:8|16|32|64))(?:_|$)"
 _INNER_DTYPE = r"(?i)(?:b?float|u?int|complex)(?:8|16|32|64|128)|(?:fp|bf)(?:16|32|64)"
 
 
@@ -32,24 +34,28 @@ class Function(NamedTuple):
     has_device: bool
     has_backend: bool
     is_call: bool  # named as `MUL_MAT(type=f16)`
-    swept: list[str]  # the ops that a parameter runs over
+    parameter_ops: list[str]  # the ops that a parameter runs over
 
 
 def take_apart(ids: pl.DataFrame) -> pl.DataFrame:
     """Each `row` with the columns `FUNCTION`, `function_id`, `parameters` and those of `_heads`."""
-    name = pl.col("name")
+    name = pl.col("punctuated")  # null for a bare name, which the steps for parameters pass over
+    ids = ids.with_columns(punctuated=_only(pl.col("name"), r"[\[({/,]"))
     # A sentence keeps its brackets and slashes, unless it ends in square ones.
     head = pl.coalesce(
         _only(name, r"^\w+[({/]").str.replace(r"(?s)[({/].*", ""),
         _only(name, _TYPE_PARAMETER).str.split(_TYPE_PARAMETER).list.first(),
         _only(name, r"^\[|^[^\[]* [^\[]*\[.*[^\]]$"),
         name.str.splitn("[", 2).struct[0],
+        "name",
     )
-    ids = ids.with_columns(head=head, is_call=name.str.contains(r"^[A-Z][A-Z\d_]*\("))
+    is_call = name.str.contains(r"^[A-Z][A-Z\d_]*\(").fill_null(value=False)
+    ids = ids.with_columns(head=head, is_call=is_call)
     ids = ids.join(_classes(ids), on=("suite", "classname"))
-    heads = ids.select(pl.col("head").unique())
-    is_repeated = 2 * heads.height < ids.height
-    ids = ids.join(_heads(heads), on="head") if is_repeated else _heads(ids)
+    if 2 * ids.select(pl.col("head").approx_n_unique()).item() < ids.height:
+        ids = ids.join(_heads(ids.select(pl.col("head").unique())), on="head")
+    else:
+        ids = _heads(ids)
     own = _as_list(name.str.strip_prefix(pl.col("head")))
     parameters = pl.concat_str("case", own, "class_parameters", separator=",", ignore_nulls=True)
     ids = _without_case_numbers(ids.with_columns(parameters=parameters))
@@ -68,6 +74,12 @@ def _classes(ids: pl.DataFrame) -> pl.DataFrame:
     module = (
         pl.when(is_class).then(path.str.strip_suffix(last).str.strip_suffix(".")).otherwise(path)
     )
+    dtype = pl.when(is_class).then(last.str.extract(_CLASS_DTYPE))
+    own_class = (
+        pl.when(dtype.is_null())
+        .then(last)
+        .otherwise(last.str.replace_all(rf"{_CLASS_DTYPE}|__.*", ""))
+    )
     is_unknown = module.is_in(["", "__main__"]) & (pl.col("suite") != classname)
     return (
         ids.select("suite", "classname")
@@ -81,8 +93,10 @@ def _classes(ids: pl.DataFrame) -> pl.DataFrame:
             "suite",
             "classname",
             module=pl.when(is_unknown).then("suite").otherwise(module),
-            own_class=pl.when(is_class).then(last).otherwise(pl.lit("")),
-            class_parameters=classname.str.strip_prefix(start).replace("", None),
+            own_class=pl.when(is_class).then(own_class).otherwise(pl.lit("")),
+            class_parameters=pl.coalesce(
+                "type=" + dtype, classname.str.strip_prefix(start).replace("", None)
+            ),
         )
     )
 
@@ -94,11 +108,12 @@ def _heads(ids: pl.DataFrame) -> pl.DataFrame:
     and these dtypes, and `whole_check` keeps them, for where `dtype_is_word` such as `bool`.
     """
     whole, check, last = pl.col("whole_check"), pl.col("check"), pl.col("last")
-    prefixed = pl.col("head").str.strip_prefix("DISABLED_")
+    head = pl.col("head").str.strip_prefix("DISABLED_")
+    capitalised = pl.when(head.str.starts_with("Test")).then(head).str.replace("^Test_?", "")
     # absltest joins a case's name to a camel-case function: `testOp144_fmax`.
     halves = _only(check, r"^test[A-Z][A-Za-z\d]*_.").str.splitn("_", 2).struct
     return (
-        ids.with_columns(whole_check=prefixed.str.replace(r"^(?:[Tt]est_|Test)", ""))
+        ids.with_columns(whole_check=pl.coalesce(capitalised, head.str.strip_prefix("test_")))
         .with_columns(last=_only(whole, _DTYPE).str.extract(_LAST_VALUES, 0))
         .with_columns(check=whole.str.strip_suffix(last.fill_null("")))
         .with_columns(
@@ -142,7 +157,7 @@ def functions_of(ids: pl.DataFrame) -> list[Function]:
             has_device=pl.col("device").is_not_null().any(),
             has_backend=pl.col("executor").is_not_null().any(),
             is_call=pl.col("is_call").any(),
-            swept=pl.col("swept").drop_nulls().unique(),
+            parameter_ops=pl.col("parameter_op").drop_nulls().unique(),
         )
         .sort(FUNCTION)
     )

@@ -7,9 +7,9 @@ one that no list has.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from opboard.analyse.ids.general.names import Names, Span, Subject, Sureness, Words
+from opboard.analyse.ids.general.names import Names, Span, Subject, Sureness, Words, is_kind
 from opboard.analyse.ids.general.pieces import Function
-from opboard.analyse.ids.vocabulary import Vocabulary, is_plumbing, reads_as_op, squash, word_set
+from opboard.analyse.ids.vocabulary import Vocabulary, is_plumbing, reads_as_op, squash
 
 SEVERAL = 3
 _LONGEST_LEARNT = 4  # in words
@@ -48,10 +48,10 @@ class Siblings:
         )
         first = functions[0]
         is_free = not first.own_class and not is_about_the_library(first.module)
-        is_kind = not word_set("kind_words").isdisjoint(Words(first.own_class).words)
+        of_ops = is_kind(first.own_class)
         self._is_plumbing = is_plumbing(first.own_class) and not self._some_are_ops
-        self._is_open = is_kind or not first.own_class or self._some_are_ops
-        self._run_over_dtypes = (is_free or is_kind) and 2 * either >= len(read)
+        self._is_open = of_ops or not first.own_class or self._some_are_ops
+        self._run_over_dtypes = (is_free or of_ops) and 2 * either >= len(read)
 
     def subject(self, function: Function) -> Subject | None:
         """The known op that the name starts with, else one further in, else an unlisted one."""
@@ -66,7 +66,8 @@ class Siblings:
         if inner and not (learnt and reads_as_op(words.words[start])):  # as `fused_add_norm`
             return Subject.of(inner, Sureness.GUESSED)
         if learnt and not (op and learnt.end > op.end + 1):
-            return Subject.of(learnt, Sureness.LEARNT if function.has_dtype else Sureness.GUESSED)
+            is_sure = function.has_dtype and not is_kind(learnt.text)
+            return Subject.of(learnt, Sureness.LEARNT if is_sure else Sureness.GUESSED)
         return Subject.of(op, Sureness.GUESSED) if op and (learnt or self._some_are_ops) else None
 
     def _inner_op(self, words: Words) -> Span | None:

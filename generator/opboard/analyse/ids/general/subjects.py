@@ -13,6 +13,7 @@ from opboard.analyse.ids.general.names import (
     Subject,
     Sureness,
     Words,
+    is_kind,
     without_affixes,
 )
 from opboard.analyse.ids.general.pieces import Function
@@ -50,6 +51,11 @@ def _grouped(
     return groups
 
 
+def _start_with(functions: Sequence[Function], *keys: str) -> bool:
+    """Whether half of the functions' names, or more, start with one of the keys."""
+    return 2 * sum(squash(one.name).startswith(keys) for one in functions) >= len(functions)
+
+
 class _Finder:
     def __init__(self, functions: Sequence[Function], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -63,7 +69,8 @@ class _Finder:
         for module, functions in self._modules.items():
             classes = _grouped(functions, lambda function: function.own_class)
             holders = [self._names.of_class(name) for name in classes if name]
-            among_ops = are_most(holder.is_known or holder.is_marked for holder in holders)
+            votes = [holder.is_known or holder.is_marked for holder in holders]
+            among_ops = are_most(votes) or (any(votes) and is_kind(module.rpartition(".")[2]))
             for members in classes.values():
                 shared = self._class_op(members, module_ops.get(module), among_ops=among_ops)
                 found |= self._function_ops(members, shared)
@@ -93,11 +100,9 @@ class _Finder:
         The folder's name may stand first: `test_str_pad_twice`.
         """
         *_, folder, file = ("", *module.split("."))
-        name, functions = without_affixes(file), self._modules[module]
-        starts = (squash(name), squash(folder + name))
-        repeats = sum(squash(function.name).startswith(starts) for function in functions)
-        is_kind = word_set("kind_words").intersection(Words(name).words)
-        return name if 2 * repeats >= len(functions) and not is_kind else ""
+        name = without_affixes(file)
+        is_repeated = _start_with(self._modules[module], squash(name), squash(folder + name))
+        return name if is_repeated and not is_kind(name) else ""
 
     def _named_for(self, module: str, repeated: str) -> str:
         """The op that a module's name and its own functions show it to be about, if any."""
@@ -131,7 +136,8 @@ class _Finder:
             is_op = not is_about_the_library(module) and self._runs_as_an_op(name, functions)
         if is_op:
             return Subject(name.text, None, Sureness.KNOWN)
-        learnt = name.leading or (name.text if among_ops else "")
+        is_learnt = among_ops or _start_with(functions, name.key)
+        learnt = name.leading or (name.text if is_learnt else "")
         return module_op or (Subject(learnt, None, Sureness.LEARNT) if learnt else None)
 
     def _runs_as_an_op(self, name: HolderName, functions: Sequence[Function]) -> bool:
@@ -148,7 +154,8 @@ class _Finder:
     def _holds_many(self, name: str, functions: Sequence[Function]) -> bool:
         """Whether the tests of a class or module mostly start with other ops than its name."""
         vocabulary = self._vocabulary
-        is_op = vocabulary.is_plainly_op if vocabulary.is_op(name) else vocabulary.is_op
+        # `TestCumsum` may well have `test_empty`, `test_identity` and `test_negative`.
+        is_op = vocabulary.is_plainly_op if vocabulary.is_plainly_op(name) else vocabulary.is_op
         others = [
             op.key
             for words, _, op in (self._names.of_function(function.name) for function in functions)

@@ -5,8 +5,9 @@ functions that name ops, above all distinctive ones such as `cumsum`, or that ru
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import polars as pl
 
@@ -18,41 +19,12 @@ _FEWEST_OPS = 6
 _SAMPLE = 2_000  # functions, which keeps a large ordinary run quick
 
 
-@dataclass
-class _Tally:
-    """The evidence in a run, folder or module."""
+class _Evidence(NamedTuple):
+    """What one test function shows."""
 
-    functions: int = 0
-    with_op: int = 0
-    with_distinctive_op: int = 0
-    with_sign: int = 0  # a distinctive op, a dtype or a device
-    with_backend: int = 0
-    ops: set[str] = field(default_factory=set)
-    distinctive_ops: set[str] = field(default_factory=set)
-
-    def add(self, function: Function, ops: set[str], distinctive: set[str]) -> None:
-        self.functions += 1
-        self.with_op += bool(ops)
-        self.with_distinctive_op += bool(distinctive)
-        self.with_sign += bool(distinctive or function.has_dtype or function.has_device)
-        self.with_backend += function.has_backend
-        self.ops |= ops
-        self.distinctive_ops |= distinctive
-
-    def is_operator_run(self) -> bool:
-        is_varied = len(self.ops) >= max(_FEWEST_OPS, self.functions / 20)
-        has_everyday_ops = is_varied and len(self.distinctive_ops) > 1
-        # A suite that runs on several backends tests their operations, in everyday words.
-        share = 0.2 if 2 * self.with_backend >= self.functions else 0.4
-        return (
-            self.has_distinctive_ops(share=0.15)
-            or self.with_sign >= 0.5 * self.functions
-            or (has_everyday_ops and self.with_op >= share * self.functions)
-        )
-
-    def has_distinctive_ops(self, share: float) -> bool:
-        is_varied = len(self.distinctive_ops) >= _FEWEST_OPS
-        return is_varied and self.with_distinctive_op >= share * self.functions
+    function: Function
+    ops: set[str]
+    distinctive: set[str]
 
 
 def operator_modules(ids: pl.DataFrame, vocabulary: Vocabulary) -> list[str]:
@@ -60,19 +32,36 @@ def operator_modules(ids: pl.DataFrame, vocabulary: Vocabulary) -> list[str]:
     step = ids["function_id"].n_unique() // _SAMPLE + 1
     sample = functions_of(ids.filter(pl.col("function_id") % step == 0))
     names = Names(vocabulary).with_affixes((f.name for f in sample), vocabulary.distinctive_keys)
-    run = _Tally()
-    parts: dict[str, _Tally] = defaultdict(_Tally)
+    run, parts = [], defaultdict(list)
     for function in sample:
         ops, marked = _known_ops(function, names), _marked_ops(function, names)
-        distinctive = marked | (ops & vocabulary.distinctive_keys)
-        run.add(function, ops | marked, distinctive)
+        run.append(_Evidence(function, ops | marked, marked | (ops & vocabulary.distinctive_keys)))
         for part in accumulate(f"{name}." for name in function.module.split(".")):
-            parts[part].add(function, ops, distinctive)
+            parts[part].append(_Evidence(function, ops, ops & vocabulary.distinctive_keys))
     modules = ids["module"].unique().to_list()
-    if run.is_operator_run():
+    if _is_operator_run(run):
         return modules
-    chosen = tuple(part for part, tally in parts.items() if tally.has_distinctive_ops(share=0.5))
+    chosen = tuple(part for part, found in parts.items() if _has_distinctive_ops(found, share=0.5))
     return [name for name in modules if f"{name}.".startswith(chosen)]
+
+
+def _is_operator_run(run: Sequence[_Evidence]) -> bool:
+    with_sign = sum(bool(found or one.has_dtype or one.has_device) for one, _, found in run)
+    if 2 * with_sign >= len(run) or _has_distinctive_ops(run, share=0.15):
+        return True
+    # A suite that runs on several backends tests their operations, in everyday words.
+    share = 0.2 if 2 * sum(one.function.has_backend for one in run) >= len(run) else 0.4
+    return (
+        sum(bool(one.ops) for one in run) >= share * len(run)
+        and len({op for one in run for op in one.ops}) >= max(_FEWEST_OPS, len(run) / 20)
+        and len({op for one in run for op in one.distinctive}) > 1
+    )
+
+
+def _has_distinctive_ops(functions: Sequence[_Evidence], share: float) -> bool:
+    """Whether this share of the functions name a distinctive op, and there are several such ops."""
+    found = [one.distinctive for one in functions if one.distinctive]
+    return len(found) >= share * len(functions) and len(set().union(*found)) >= _FEWEST_OPS
 
 
 def _known_ops(function: Function, names: Names) -> set[str]:
@@ -81,8 +70,8 @@ def _known_ops(function: Function, names: Names) -> set[str]:
     holders = (names.of_class(function.own_class), names.of_module(function.module))
     ops = {holder.key for holder in holders if holder.is_known}
     # A few may be options, unless the function, as `test_unary`, has nothing else to be about.
-    if len(function.swept) > _FEWEST_OPS or start == len(words.words):
-        ops.update(map(squash, function.swept))
+    if len(function.parameter_ops) > _FEWEST_OPS or start == len(words.words):
+        ops.update(map(squash, function.parameter_ops))
     return ops | {leading.key} if leading else ops
 
 
@@ -90,6 +79,6 @@ def _marked_ops(function: Function, names: Names) -> set[str]:
     """The names that are ops by their form, as `BlitOpTest`, `[__add__]` and `MUL(type=f16)`."""
     holders = (names.of_class(function.own_class), names.of_module(function.module))
     marked = {holder.key for holder in holders if holder.is_marked}
-    marked.update(op for op in function.swept if op.startswith("__"))
+    marked.update(op for op in function.parameter_ops if op.startswith("__"))
     is_named = function.is_call or function.own_class.endswith("OpTest")
     return marked or ({function.name} if is_named else set())

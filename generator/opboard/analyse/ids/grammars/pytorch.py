@@ -54,9 +54,13 @@ def _with_device_and_dtype(ids: pl.DataFrame, vocabulary: Vocabulary) -> pl.Data
     # Inductor's sweeps put the device first: `SweepInputsCpuTest.test_cpu_dense_dense`.
     leads = pl.col("classname").str.contains("SweepInputs", literal=True)
     device_last = name.str.replace(r"^(cpu|cuda|xpu|mps)_(.*)", "${2}_$1")
+    # A quick test, which spares ordinary names the slow patterns.
+    may_have_device = name.str.contains_any([f"_{device}" for device in vocabulary.devices])
+    may_have_device |= pl.col("classname").str.contains(r"[A-Z]\d*$")
     ids = (
         ids.lazy()
         .filter(name.str.starts_with("test_"), ~name.str.ends_with("]"))
+        .filter(may_have_device)
         .with_columns(name=without_test(name))
         .with_columns(name=pl.when(leads).then(device_last).otherwise(name))
         .with_columns(head=name.str.replace(rf"(?:{_DTYPE})+$", ""))
