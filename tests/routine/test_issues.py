@@ -45,6 +45,22 @@ def test_only_real_passes_close_it(nights, issue, letters, state):
     assert issue["state"] == state
 
 
+@pytest.mark.parametrize(("pruned", "state"), [((), "closed"), (("n1",), "open")])
+def test_an_old_family_that_spreads_gets_an_issue_about_its_new_tests(
+    nights, github, pruned, state
+):
+    for result in ("pass", SHAPE, SHAPE):
+        nights.store(abs=SHAPE, mul=result)
+    play(nights, "")
+    assert "Ops: mul\n" in github.issues[1]["body"]
+    for _ in range(3):
+        nights.store(abs=SHAPE)
+    for run in pruned:
+        command("history", "remove", run, "--force")
+    play(nights, "")
+    assert github.issues[1]["state"] == state
+
+
 def test_a_known_failure_opens_nothing(nights, github):
     Path("known-failures.yml").write_text("- {op: mul, reason: filed elsewhere}")
     play(nights, "PFF")

@@ -47,7 +47,7 @@ def rules(*lines):
         ({"CODEOWNERS": "* @all\nnn/ @acme/nn a@b.org"}, ["@all"], ["@acme/nn", "a@b.org"]),
         ({"docs/CODEOWNERS": "\ufeff* @all # ask @bob\r\n\r\n/nn/\r\n"}, ["@all"], []),
         ({".github/CODEOWNERS": "* @first", "CODEOWNERS": "* @second"}, ["@first"], ["@first"]),
-        ({".gitlab/CODEOWNERS": "[Tests]\ntest_ops.py @ops"}, ["@ops"], []),
+        ({".gitlab/CODEOWNERS": "[Op tests] @x\na[b @y\ntest_ops.py @ops"}, ["@ops"], []),
         # PyTorch's reports leave out the folder.
         ({"CODEOWNERS": "/test/test_ops.py @ops", "test/test_ops.py": ""}, ["@ops"], []),
         (
@@ -84,16 +84,9 @@ def test_only_files_of_the_repository_are_read(monkeypatch, file, expected):
     assert owners(printed("show", "a.xml")["tests"]) == {"test_x": expected}
 
 
-@pytest.mark.parametrize(
-    ("files", "message"),
-    [
-        ({"CODEOWNERS": "a[b @x"}, "CODEOWNERS has a pattern that cannot be read"),
-        (rules("- owner: a"), "line 2: owners: it needs a backend, op, dtype or cause"),
-    ],
-)
-def test_a_mistake_is_named(files, message):
-    write(files)
-    assert message in command("show", "reports", status=2).stderr
+def test_a_rule_that_would_match_everything_is_refused():
+    write(rules("- owner: a"))
+    assert "line 2: owners: it needs a backend" in command("show", "reports", status=2).stderr
 
 
 def test_changes_failures_and_findings_name_their_owners():

@@ -5,7 +5,7 @@ fallout neither passes nor fails.
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -24,17 +24,22 @@ _FIRST_RUNS = 3
 
 @dataclass(frozen=True)
 class Break:
-    failing: int  # how many tests fail with it in the latest run
+    failing: list[int]  # the keys of the tests that fail with it in the latest run
     fingerprint: str  # of those tests, and of the run since which each has failed
     fingerprint_with_lost: str  # the same, if the tests with no result there are still failing
-    is_new: bool  # none of its tests has failed since the history began
     has_lasted: bool
     has_returned: bool  # a test fails with it that had it before, and passed in between
     is_fixed: bool
 
 
-def find_breaks(board: Board, groups: Mapping[str, str], known: pl.Series) -> dict[str, Break]:
-    """By the group that `groups` gives each cause. `known` has the keys of known failures."""
+def find_breaks(
+    board: Board, groups: Mapping[str, str], known: pl.Series, pruned: Collection[str]
+) -> dict[str, Break]:
+    """By the group that `groups` gives each cause. `known` has the keys of known failures.
+
+    What has failed ever since the history began is no break, except in the groups whose start was
+    `pruned`, where that can no longer be told.
+    """
     last = len(board.runs) - 1
     since_then = LETTERS.str.slice(pl.col("last") + 1)
     fails_now = pl.col("last") == last
@@ -43,7 +48,7 @@ def find_breaks(board: Board, groups: Mapping[str, str], known: pl.Series) -> di
     came_back = pl.col("streak") < pl.col("times")
     # A test that has failed this way before may be flaky, so it must outlast a flake.
     needed = pl.when(came_back).then(SHORT_SPELL + 1).otherwise(RUNS_TO_OPEN)
-    is_inherited = pl.col("group").is_in(_first_groups(board, groups)) & pl.col("never_passed")
+    old_groups = [*_first_groups(board, groups).difference(pruned)]
     # A pass on a retry is no proof of a fix, and no sign against one.
     results = since_then.str.replace_all(f"[{letters.NOT_RUN}{letters.RETRIED}]", "")
     has_recovered = results.str.contains(f"[{letters.PASSING}]{{{PASSES_TO_CLOSE}}}")
@@ -53,12 +58,12 @@ def find_breaks(board: Board, groups: Mapping[str, str], known: pl.Series) -> di
     name = pl.concat_str(*IDENTITY, pl.col("first_bad").cast(str), separator="\0")
     facts = (
         _tests(board, groups)
+        .remove(pl.col("group").is_in(old_groups) & pl.col("last_good").is_null())
         .group_by("group")
         .agg(
-            failing=fails_now.sum(),
+            failing=pl.col("key").filter(fails_now),
             now=name.filter(fails_now).sort().str.join("\n"),
             with_lost=name.filter(may_still_fail & letters.IS_EXPECTED).sort().str.join("\n"),
-            is_new=~(is_inherited & may_still_fail & letters.IS_EXPECTED & is_unlisted).any(),
             has_lasted=(fails_now & is_unlisted & (pl.col("streak") >= needed)).any(),
             has_returned=(fails_now & came_back).any(),
             is_fixed=has_recovered.any() & (has_recovered | ~letters.IS_EXPECTED).all(),
@@ -91,15 +96,15 @@ def _tests(board: Board, groups: Mapping[str, str]) -> pl.DataFrame:
     )
     ids = pl.lit(pl.Series([run.info.id for run in board.runs]))
     return tests.join(counts, on=["key", "group"]).with_columns(
-        never_passed=pl.col("last_good").is_null(), first_bad=ids.gather(pl.col("first_bad"))
+        first_bad=ids.gather(pl.col("first_bad"))
     )
 
 
-def _first_groups(board: Board, groups: Mapping[str, str]) -> list[str]:
+def _first_groups(board: Board, groups: Mapping[str, str]) -> set[str]:
     """Those that were there when the history began."""
     first = board.runs[:_FIRST_RUNS]
     whole = next((index for index, run in enumerate(first) if run.complete), 0)
-    return [groups[id_] for run in first[: whole + 1] for id_ in run.causes if id_ in groups]
+    return {groups[id_] for run in first[: whole + 1] for id_ in run.causes if id_ in groups}
 
 
 def _hash(text: str) -> str:

@@ -17,9 +17,7 @@ from opboard.analyse.node_ids import locate
 from opboard.analyse.owners import owned_comparison, owned_findings, owners_by_rules, owners_in
 from opboard.analyse.timeline.record import beside
 from opboard.columns import NAMES
-from opboard.errors import SettingsError
 from opboard.settings import Settings
-from opboard.settings.yaml_file import read_text
 
 # GitHub's order, and then GitLab's own place.
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
@@ -116,12 +114,19 @@ def _codeowners_in(folder: Path) -> Path | None:
 
 def _load_codeowners(root: Path) -> CodeOwners:
     file = _codeowners_in(root)
+    text = file.read_text("utf-8-sig", "replace") if file else ""
     # The library would take a name in a line's closing comment for an owner.
-    text = re.sub(r"[ \t]#.*", "", read_text(file)) if file else ""
+    lines = re.sub(r"[ \t]#.*", "", text).splitlines()
+    return CodeOwners("\n".join(filter(_is_valid, lines)))
+
+
+def _is_valid(line: str) -> bool:
+    """Whether the library reads this line of CODEOWNERS. GitHub skips a bad one too."""
     try:
-        return CodeOwners(text)
-    except (ValueError, re.error) as error:
-        raise SettingsError(f"{file} has a pattern that cannot be read: {error}.") from error
+        CodeOwners(line)
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _header(source: Path) -> list[str]:

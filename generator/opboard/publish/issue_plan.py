@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+import polars as pl
 from msgspec.structs import replace
 
 from opboard.analyse.breaks import PASSES_TO_CLOSE, Break, find_breaks
@@ -59,7 +60,11 @@ def plan_issues(site: Site, issues: Sequence[Issue]) -> Iterator[Step]:
         tracked = by_family.get(cause.family)
         groups[f"#{tracked.number}" if tracked else cause.family].append(cause)
     names = {cause.id: name for name, members in groups.items() for cause in members}
-    breaks = find_breaks(site.board, names, site.failures.drop_nulls("known")["key"])
+    first_run = site.board.runs[0].info.id
+    pruned = [
+        f"#{i.number}" for i in issues if i.state == "open" and i.marker.first_run != first_run
+    ]
+    breaks = find_breaks(site.board, names, site.failures.drop_nulls("known")["key"], pruned)
 
     for issue in issues:
         found = breaks.pop(f"#{issue.number}", None)
@@ -67,20 +72,27 @@ def plan_issues(site: Site, issues: Sequence[Issue]) -> Iterator[Step]:
             if action == "close":
                 marker, text = replace(issue.marker, tests=""), _fixed(site, issue.body.own)
             else:
-                marker, text = _about(site, groups[f"#{issue.number}"], found, issue.marker)
+                marker = (
+                    replace(issue.marker, first_run=first_run)
+                    if action == "reopen"
+                    else issue.marker
+                )
+                marker, text = _about(site, groups[f"#{issue.number}"], found, marker)
             body = issue.body.rewritten(marker, text)
-            yield Step(action, issue.title, found.failing, issue.number, body)
+            yield Step(action, issue.title, len(found.failing), issue.number, body)
 
     room = MOST_OPENED - sum(issue.marker.opened_for == site.run.info.id for issue in issues)
-    due = [name for name, found in breaks.items() if found.is_new and found.has_lasted]
-    for place, name in enumerate(sorted(due, key=lambda name: (-breaks[name].failing, name))):
+    due = [name for name, found in breaks.items() if found.has_lasted]
+    for place, name in enumerate(sorted(due, key=lambda name: (-len(breaks[name].failing), name))):
         found = breaks[name]
         title = clip(family_title(groups[name]), 120).replace("@", "@\u200b")
         if place < room:
-            marker, text = _about(site, groups[name], found, Marker((), site.run.info.id))
-            yield Step("open", title, found.failing, body=Body().rewritten(marker, text))
+            marker, text = _about(
+                site, groups[name], found, Marker((), site.run.info.id, first_run)
+            )
+            yield Step("open", title, len(found.failing), body=Body().rewritten(marker, text))
         else:
-            yield Step("wait", title, found.failing)
+            yield Step("wait", title, len(found.failing))
 
 
 def _action(issue: Issue, found: Break, run_time: datetime | None) -> Action | None:
@@ -100,8 +112,10 @@ def _action(issue: Issue, found: Break, run_time: datetime | None) -> Action | N
 def _about(site: Site, causes: list[Cause], found: Break, marker: Marker) -> tuple[Marker, str]:
     """The marker and the text for causes that fail in the latest run."""
     group = {site.family_name(causes[0].family) or causes[0].id: causes}
-    (row,) = cause_rows(site, group)
-    owners = [code(name) for name in ranked_owners(failures_in(site, group))]
+    is_broken = pl.col("key").is_in(pl.Series(found.failing, dtype=pl.UInt64).implode())
+    failures = failures_in(site, group).filter(is_broken | pl.col("victim"))
+    (row,) = cause_rows(site, group, failures)
+    owners = [code(name) for name in ranked_owners(failures.filter(is_broken))]
     parts = (
         issue_text(site, row),
         owners and f"Owners: {listing(owners, 10)}",

@@ -20,6 +20,7 @@ class Marker(msgspec.Struct, frozen=True):
 
     causes: tuple[str, ...]
     opened_for: str = ""  # the id of a run
+    first_run: str = ""  # the id of the history's first run, to notice that it was pruned
     tests: str = ""  # a fingerprint of the tests that the text is about; empty once they are fixed
     checksum: int = 0  # of the text, to notice a person's edits
 

@@ -83,9 +83,9 @@ def failures_in(site: Site, groups: Groups) -> pl.DataFrame:
     )
 
 
-def cause_rows(site: Site, groups: Groups) -> list[CauseRow]:
-    """A row for each group, in the same order."""
-    failures = failures_in(site, groups)
+def cause_rows(site: Site, groups: Groups, failures: pl.DataFrame | None = None) -> list[CauseRow]:
+    """A row for each group, in the same order. `failures` can narrow those of `failures_in`."""
+    failures = failures_in(site, groups) if failures is None else failures
     # Fallout says nothing about the op or dtype that it fell on.
     direct = failures.filter(~pl.col("victim"))
     fallout = sizes_of(failures.filter("victim"), "group")
