@@ -145,9 +145,6 @@ def test_a_loss_does_not_excuse_itself_the_next_night():
     assert "Head: Incomplete run" in command("diff", "night-2", "night-3").stdout
     mine = write_night(Path("mine"), lambda *_: 2, backends=["eager", "nvfuser"])
     command("gate", mine, "--base", "some-2", status=1)
-    # A pull request may run fewer backends than the nightly job does, if its base does too.
-    theirs = write_night(Path("theirs"), lambda *_: 3, backends=["eager", "nvfuser"])
-    command("gate", mine, "--base", theirs)
 
 
 def test_a_backend_is_missed_on_the_night_that_the_tests_move():

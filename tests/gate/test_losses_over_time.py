@@ -54,7 +54,8 @@ def test_a_loss_lasts_until_it_is_retired_as_its_message_says(whole, less):
     play(whole, less, less)
     assert completeness() == [True, False, False]
     mine = night("mine", less | {"xla/other": suite([1], "test_other")})
-    command("gate", mine, "--base", "night-2", status=1)  # the base lost it too
+    for base in ("night-2", night("theirs", less)):  # it lost them too
+        command("gate", mine, "--base", base, status=1)
     said = command("gate", "night-2", status=1).stdout
     (entry,) = re.findall(r"add (\S+) to expected\.retired", said)
     Path("opboard.yml").write_text(f"expected:\n  retired: [{entry}]\n")
@@ -106,6 +107,13 @@ def test_a_backend_is_still_lost_after_weeks():
 def test_what_ends_a_loss(nights, complete):
     play(*nights)
     assert completeness() == complete
+
+
+@pytest.mark.parametrize(("error", "status"), [("ValueError: old", 0), ("KeyError: new", 1)])
+def test_a_renamed_backend_keeps_its_old_failures(error, status):
+    old, new = (suite([99], result=result) + TEN for result in ("ValueError: old", error))
+    play(ONE | {"acme/junit": old}, ONE | {"zeta/junit": new})
+    command("gate", "night-1", "--base", "night-0", status=status)
 
 
 def test_a_time_retires_no_backend_and_no_later_loss():

@@ -100,6 +100,8 @@ def test_the_gate_sees_leftovers_in_files():
         (5, {"inductor": healthy()}, (), 0),
         (5, {"eager": [*healthy(1), case("test_a", "pass"), case("test_b", "pass")]}, (), 0),
         (0, EAGER, (), 0),
+        (5, BOTH | {"nvfuser": healthy()}, (), 2),
+        (5, {"eager": healthy(40)}, (), 2),
     ],
     ids=[
         "days later",
@@ -110,6 +112,8 @@ def test_the_gate_sees_leftovers_in_files():
         "late backend",
         "late shard",
         "same",
+        "with more backends",
+        "with more tests",
     ],
 )
 def test_an_id_is_not_used_again_for_the_same_tests(number, backends, flags, expected):
@@ -129,6 +133,13 @@ def test_no_time_after_the_ingesting_is_trusted():
     command("ingest", write(101, {"eager": broken()}), "--run", "later")
     command("history", "prune", "--keep", "1", "--yes")
     assert (shown(), site_is_green()) == (["later"], False)
+
+
+@pytest.mark.parametrize("ids", [("n1", "n2", "n3"), ("red", "green", "blue")])
+def test_a_wrong_clock_does_not_overtake_the_runs_stored_after_it(ids):
+    for number, run_id in zip((0, 1500, 2), ids, strict=True):
+        command("ingest", write(number, EAGER), "--run", run_id)
+    assert shown() == list(ids)
 
 
 @pytest.mark.parametrize("ids", [("n1", "n2", "n3"), ("red", "green", "blue")])

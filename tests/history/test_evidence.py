@@ -72,6 +72,13 @@ def test_pruning_excuses_no_failure():
     assert ("n0" in pruned_to(6), status("gate", "n6")) == (True, 1)
 
 
+def test_pruning_does_not_turn_a_flake_into_an_old_failure():
+    store_all(*one_test("PFPFPPPPF"))
+    pruned_to(1)
+    store(9, *one_test("F"))
+    assert "1 flak" in command("gate", "n9", "--base", "n8").stdout
+
+
 def test_evidence_is_removed_only_by_force():
     store_all(BOTH, BOTH, EAGER)
     command("history", "remove", "n0")
@@ -100,6 +107,20 @@ def test_damage_stops_mattering_once_a_run_has_the_same_tests():
     cut("n0")
     assert [run.complete for run in board().runs] == [False, False, True]
     assert (status("gate", "n2"), status("gate", "n2", "--base", "n0")) == (0, 1)
+
+
+@pytest.mark.parametrize(("size", "expected"), [(31, 0), (15, 1)])
+def test_a_suite_may_grow_after_the_damage_but_not_shrink(size, expected):
+    store_all(*({"eager": healthy(count)} for count in (30, size, size)))
+    cut("n0")
+    assert status("gate", "n2") == expected
+
+
+def test_a_damaged_pull_request_is_in_no_series():
+    store(0, EAGER, "--pull-request", "5")
+    store(1, BOTH)
+    cut("n0")
+    assert site_is_green()
 
 
 def test_damage_stays_in_its_series():

@@ -88,12 +88,58 @@ def test_pruning_counts_within_a_series():
     assert [run in listed for run in ("n0 ", "n0.1", "n0.2", "n0.9")] == [True, False, False, True]
 
 
-@pytest.mark.parametrize("workflow", [RENAMED, NIGHTLY | BY_HAND, RENAMED | BY_HAND, None])
-def test_a_nightly_under_another_name_keeps_its_losses(workflow):
+@pytest.mark.parametrize("workflow", [NIGHTLY | BY_HAND, None])
+def test_a_nightly_that_is_started_another_way_keeps_its_losses(workflow):
     store(0, BOTH, workflow=NIGHTLY)
     store(0.1, EAGER, workflow=QUICK)
     store(1, EAGER, workflow=workflow)
     assert (shown(), site_is_green(), status("gate", "n1")) == (["n0", "n1"], False, 1)
+
+
+@pytest.mark.parametrize("workflow", [RENAMED, RENAMED | BY_HAND])
+def test_a_renamed_nightly_keeps_its_losses(workflow):
+    store(0, BOTH, workflow=NIGHTLY)
+    store(1, EAGER, workflow=NIGHTLY)
+    store(2, EAGER, workflow=workflow)
+    assert (shown(), status("gate", "n2")) == (["n0", "n1", "n2"], 1)
+
+
+@pytest.mark.parametrize("workflow", [RENAMED, QUICK | BY_HAND])
+def test_a_new_workflow_with_fewer_tests_has_lost_them_only_if_the_old_one_ends(workflow):
+    for night in range(2):
+        store(night, BOTH, workflow=NIGHTLY)
+    for night, expected in ((2, 0), (5, 1)):
+        store(night, EAGER, workflow=workflow)
+        assert status("gate", f"n{night}") == expected
+
+
+@pytest.mark.parametrize(
+    ("workflow", "options", "expected"),
+    [
+        (QUICK, (), 0),
+        (QUICK, ("--series", "nightly"), 1),
+        ({}, (), 1),
+        ({}, ("--series", "smoke"), 0),
+        (NIGHTLY, ("--base", "n0"), 1),
+        (NIGHTLY, ("--base", "base"), 1),
+        (QUICK, ("--base", "base"), 0),
+        (NIGHTLY | PULL, ("--base", "base"), 0),
+    ],
+)
+def test_files_must_have_the_backends_of_their_own_series(workflow, options, expected):
+    store(0, EAGER, workflow=NIGHTLY)
+    store(1, BOTH, workflow=NIGHTLY)
+    write(2, EAGER, "base")
+    with in_ci(99, workflow):
+        assert status("gate", write(3, EAGER), *options) == expected
+
+
+@pytest.mark.parametrize(("main", "first", "expected"), [(EAGER, BOTH, 1), (BOTH, EAGER, 0)])
+def test_another_branch_is_held_to_its_own_runs(main, first, expected):
+    store(0, main, "--branch", "main")
+    for number, backends in enumerate((first, EAGER, EAGER), 1):
+        store(number, backends, "--branch", "release/2")
+    assert status("gate", "n3", "--base", "n2") == expected
 
 
 def test_a_renamed_workflow_for_commits_goes_on():
@@ -113,8 +159,8 @@ def test_a_series_that_has_ended_gives_up_the_lead_to_one_as_full():
     for number, workflow in ((0, QUICK), (0.5, NIGHTLY), (1, QUICK)):
         store(number, BOTH, workflow=workflow)
     assert shown() == ["n0.5"]
-    store(9, BOTH, workflow=QUICK)
-    assert shown() == ["n0", "n1", "n9"]
+    store(22, BOTH, workflow=QUICK)
+    assert shown() == ["n0", "n1", "n22"]
 
 
 @pytest.mark.parametrize("workflow", [NIGHTLY, None])
@@ -154,9 +200,10 @@ def test_a_series_can_be_named():
     assert (shown(), status("gate", "n0.1")) == (["n0"], 0)
 
 
-def test_main_takes_over_from_master_with_its_history():
+@pytest.mark.parametrize("main", ["main", "refs/heads/main", "origin/main"])
+def test_main_takes_over_from_master_with_its_history(main):
     for number in range(2):
         store(number, BOTH, "--branch", "master")
-    store(2, EAGER, "--branch", "main")
+    store(2, EAGER, "--branch", main)
     store(3, BOTH, "--branch", "topic")
     assert (shown(), board().latest.complete) == (["n0", "n1", "n2"], False)

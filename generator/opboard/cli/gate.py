@@ -28,6 +28,12 @@ from opboard.cli.progress import progress
     metavar="SUITE",
     help="Let this suite be missing or fail to load. Can be repeated.",
 )
+@click.option(
+    "--series",
+    default="",
+    metavar="NAME",
+    help="The stored runs to judge files by.  [default: the CI workflow's]",
+)
 @format_option("table", "json")
 @backend_option
 @history_option
@@ -37,6 +43,7 @@ def gate(
     base_name: str | None,
     failures: int,
     suites: tuple[str, ...],
+    series: str,
     form: str,
     backend: str,
     history_location: str,
@@ -53,13 +60,14 @@ def gate(
     runs = [parse_if_path(name) for name in names]
 
     from opboard.analyse.gate.decision import Allowed
-    from opboard.load.gate import load_decision
+    from opboard.load.gate import in_series, load_decision
     from opboard.load.runs import find_runs
     from opboard.render.terminal.gate import gate_json, gate_text
     from opboard.settings import load_config
 
     settings = load_config(config_file)
     head, *bases = find_runs(runs, history_location, settings, backend=backend, progress=progress)
+    head = in_series(head, series, history_location)
     base = bases[0] if bases else None
     decision = load_decision(head, base, history_location, settings, Allowed(failures, suites))
     write_result(gate_json(decision) if form == "json" else gate_text(decision, settings))

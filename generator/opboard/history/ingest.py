@@ -80,7 +80,7 @@ def ingest(  # noqa: PLR0913 - all but three are optional
         info = first_known(info, replace(stored.info, time=None))
     if info.time == found.time and not (run.time or found.id):
         info = replace(info, time=_time_of_reports(reading.facts, info.id, others))
-    info = replace(info, time=info.time and min(info.time, now))
+    info = replace(info, time=info.time and min(info.time, now.replace(microsecond=0)))
 
     environment = reading.facts.environment | _named_variables(settings, env)
     reading = Reading(replace(reading.facts, run=info, environment=environment), reading.results)

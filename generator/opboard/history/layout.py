@@ -17,7 +17,8 @@ LABEL = "_label.txt"  # Spark passes over names that start with an underscore
 
 _STAMP = "%Y%m%dT%H%M%SZ"
 _PART = re.compile(
-    r"(?P<time>\d{8}T\d{6}Z)_[a-z0-9-]*_\d+_(?:(?P<group>[0-9a-f]{6})-(?P<tests>[0-9a-f]{12})_)?"
+    r"(?P<time>\d{8}T\d{6}Z)_[a-z0-9-]*_\d+_"
+    r"(?:(?P<group>[0-9a-f]{6})-(?P<suites>[0-9a-f]{8})-(?P<ran>\d+)_)?"
     r"(?P<digest>[0-9a-f]{20})_(?P<checksum>[0-9a-f]{8})\.parquet"
 )
 
@@ -28,15 +29,19 @@ class PartName(NamedTuple):
     time: datetime
     digest: str  # of what was read
     checksum: str  # of the file's bytes
-    # 0.1.0 wrote neither of these.
+    # 0.1.0 wrote none of these.
     group: str  # equal for runs of one branch and series
-    tests: str  # equal for parts that ran the same tests
+    suites: str  # equal for parts that ran the same classes in the same reports
+    ran: int  # how many tests did not skip
+
+    def has_the_tests_of(self, other: "PartName") -> bool:
+        return self.suites == other.suites != "" and self.ran >= other.ran
 
 
 def part_name(run_id: str, job: str, attempt: int, part: PartName) -> str:
     job = re.sub(r"[^a-z0-9]+", "-", job.lower())[:40].strip("-") or "all"
     stamp = part.time.astimezone(UTC).strftime(_STAMP).zfill(16)
-    digests = f"{part.group}-{part.tests}_{part.digest}_{part.checksum}"
+    digests = f"{part.group}-{part.suites}-{part.ran}_{part.digest}_{part.checksum}"
     return f"{run_folder(run_id)}/{stamp}_{job}_{attempt}_{digests}.parquet"
 
 
@@ -44,7 +49,8 @@ def parse_part_name(name: str) -> PartName | None:
     if not (match := _PART.fullmatch(name.rpartition("/")[2])):
         return None
     digests = match.groupdict(default="")
-    return PartName(datetime.fromisoformat(digests.pop("time")), **digests)
+    time, ran = datetime.fromisoformat(digests.pop("time")), int(digests.pop("ran") or 0)
+    return PartName(time, ran=ran, **digests)
 
 
 def digest_in(name: str) -> str:

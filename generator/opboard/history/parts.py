@@ -88,7 +88,7 @@ def encode(reading: Reading, digest: str, time: datetime) -> tuple[str, bytes]:
     names = set(jobs.values())
     job, attempt = names.pop() if len(names) == 1 else "", max(attempts.values(), default=1)
     name = layout.PartName(
-        time, digest, checksum(data), layout.group_of(facts.run), _tests(reading)
+        time, digest, checksum(data), layout.group_of(facts.run), *_what_ran(reading)
     )
     return layout.part_name(facts.run.id, job, attempt, name), data
 
@@ -144,8 +144,11 @@ def in_order(results: pl.DataFrame) -> pl.DataFrame:
     return table if table.is_sorted(keys) else table.sort(keys, maintain_order=True)
 
 
-def _tests(reading: Reading) -> str:
-    """A digest of which tests ran where. It may vary with polars, which only costs a match."""
+def _what_ran(reading: Reading) -> tuple[str, int]:
+    """A digest of which classes ran where, and how many tests did.
+
+    The digest may vary with polars, which only costs a match.
+    """
     sources = reading.facts.sources
     places = pl.DataFrame({"source": [s.path for s in sources]}, {"source": pl.String})
     owners = {
@@ -155,11 +158,12 @@ def _tests(reading: Reading) -> str:
         for source, place in zip(sources, places.select(FOLDER_AND_FILE).to_series(), strict=True)
     }
     tests = reading.results.select(
-        *("backend", "config", "suite", "classname", "name"),
+        *("backend", "config", "suite", "classname"),
         owner=_by_source(owners, 0, pl.Int64()),
         ran=pl.col("status") != "skipped",
     )
-    return f"{int(tests.hash_rows().sum()) % 16**12:012x}"
+    hashes = tests.hash_rows().filter(tests["ran"])
+    return f"{int(hashes.unique().sum()) % 16**8:08x}", len(hashes)
 
 
 def _by_source(

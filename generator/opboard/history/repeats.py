@@ -29,16 +29,10 @@ _SOURCES: dict[str, type[pl.DataType] | pl.DataType] = {
 
 
 class Repeats(NamedTuple):
-    """Numbers of the input's tests that the run has from a file of the same name and attempt."""
+    """What the input repeats of a run's tests, from files of the same name and attempt."""
 
-    differing: int = 0  # with another result, from the same job
-    of_another_run: int = 0  # from another night or another commit
-    tests: int = 0  # all of the input's tests
-
-    @property
-    def is_another_run(self) -> bool:
-        """Whether most of the input is; shards may well have a few tests in common."""
-        return 2 * self.of_another_run > self.tests
+    differing: int = 0  # how many have another result, from the same job
+    is_another_run: bool = False  # a report was made again on another night or commit
 
 
 def count_repeats(
@@ -61,7 +55,9 @@ def count_repeats(
     both = both.filter(same_place | (pl.col("at_top") & pl.col("at_top_old")))
     differing = both.filter(same_place, differs, pl.col("job") == pl.col("job_old"))
     apart = both.filter(by_reports.fill_null(by_run) | (len(commits) > 1))
-    return Repeats(differing["index"].n_unique(), apart["index"].n_unique(), tests.height)
+    # Shards may well have a few tests in common.
+    is_most = 2 * pl.len().over("source", "source_old") > pl.min_horizontal("size", "size_old")
+    return Repeats(differing["index"].n_unique(), not apart.filter(is_most).is_empty())
 
 
 def stored_before_upgrade(new: Reading, run: StoredRun, history: History) -> bool:
@@ -109,6 +105,11 @@ def _tests(facts: Facts, results: pl.DataFrame) -> pl.DataFrame:
     )
     at_top = pl.col("source").str.count_matches("/") < 2
     rows = results.join(sources.with_columns(place=FOLDER_AND_FILE, at_top=at_top), on="source")
-    return rows.group_by(*_TEST, "place", "at_top").agg(
-        pl.col("status").cast(pl.String).min(), pl.col("seconds", "started", "job").max()
+    return (
+        rows.with_columns(size=pl.len().over("source"))
+        .group_by(*_TEST, "place", "at_top")
+        .agg(
+            pl.col("status").cast(pl.String).min(),
+            pl.col("seconds", "started", "job", "source", "size").max(),
+        )
     )

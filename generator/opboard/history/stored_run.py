@@ -14,6 +14,9 @@ from opboard.records import Problem, RunInfo, Source
 EARLIEST = datetime.min.replace(tzinfo=UTC)
 # The machine that stored a run may be a little ahead of the one that reads it.
 _CLOCKS_DIFFER = timedelta(minutes=10)
+# Times with no zone are read as UTC, so a right clock may seem this far ahead.
+_ZONES_DIFFER = timedelta(days=1)
+_TICK = timedelta(milliseconds=1)
 _COUNTED = re.compile(r"(\D*)\d+(\D*)")
 
 
@@ -87,14 +90,14 @@ def oldest_first(runs: Iterable[StoredRun]) -> list[StoredRun]:
 
 def with_lost_facts(runs: Sequence[StoredRun]) -> list[StoredRun]:
     """The runs, where one with no readable part has the branch and series that its name shows."""
-    hints = {layout.group_of(run.info): run.info for run in runs if run.parts}
+    known = [*(run.info for run in runs if run.parts), RunInfo(pull_request="unknown")]
+    hints = {layout.group_of(info): info for info in known}
 
     def restored(run: StoredRun) -> StoredRun:
         name = None if run.parts else layout.parse_part_name(run.damaged[0])
         if not (like := name and hints.get(name.group)):
             return run
-        number = like.pull_request and "unknown"
-        return run.with_info(branch=like.branch, series=like.series, pull_request=number)
+        return run.with_info(branch=like.branch, series=like.series, pull_request=like.pull_request)
 
     return list(map(restored, runs))
 
@@ -102,31 +105,35 @@ def with_lost_facts(runs: Sequence[StoredRun]) -> list[StoredRun]:
 def without_future(
     runs: Sequence[StoredRun], now: datetime, written: Callable[[str], datetime]
 ) -> list[StoredRun]:
-    """The runs, where one that is dated in the future follows the run that was stored before it.
+    """The runs, where one from a clock in the future lies between those stored around it.
 
-    Ids that count up tell which that is, and otherwise the times at which files were `written`.
+    Ids that count up tell which those are, and otherwise the times at which files were `written`.
     """
-    past = [run for run in runs if run.time <= now + _CLOCKS_DIFFER]
-    future = oldest_first(run for run in runs if run.time > now + _CLOCKS_DIFFER)
-    if not past:
-        return future
+    present = now + _CLOCKS_DIFFER
+
+    def is_misdated(run: StoredRun) -> bool:
+        starts = filter(None, run.starts)
+        return run.time > present or any(start > now + _ZONES_DIFFER for start in starts)
 
     def stored_at(run: StoredRun) -> tuple[bool, datetime]:
         # A checkout gives every file a new time, but cannot hide which release wrote it.
         return not run.predates_series, written(run.files[0])
 
     def time_of(run: StoredRun) -> datetime:
-        earlier = counted_before(run.info.id, past)
+        earlier = counted_before(run.info.id, trusted)
         if earlier is None:
-            earlier = [other for other in past if stored_at(other) <= stored_at(run)]
-        first = min((other.time for other in past if other.info.time), default=now)
-        return max((other.time for other in earlier), default=first - timedelta(seconds=1))
+            earlier = [other for other in trusted if stored_at(other) <= stored_at(run)]
+        after = max((other.time for other in earlier), default=EARLIEST)
+        if overtaken := [other.time for other in trusted if after < other.time <= run.time]:
+            return max(after, min(overtaken) - timedelta(seconds=1))
+        return after if run.time > present and earlier else run.time
 
-    moved = [
-        run.with_info(time=time_of(run) + timedelta(milliseconds=number))
-        for number, run in enumerate(future, 1)
+    trusted = [run for run in runs if not is_misdated(run)]
+    misdated = oldest_first(filter(is_misdated, runs))
+    return trusted + [
+        run if (time := time_of(run)) == run.time else run.with_info(time=time + number * _TICK)
+        for number, run in enumerate(misdated, 1)
     ]
-    return [*past, *moved]
 
 
 def counted_before(run_id: str, runs: Sequence[StoredRun]) -> list[StoredRun] | None:

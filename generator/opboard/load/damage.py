@@ -1,7 +1,7 @@
 """Which runs cannot be judged because an earlier one is damaged.
 
 A damaged part may be the only evidence of tests that have since been lost. It stops mattering once
-a later run has a whole part with the same tests, which the names of the two files show.
+a later run has a whole part with the same suites and no fewer tests, which the files' names show.
 """
 
 from collections.abc import Iterator, Sequence
@@ -55,14 +55,13 @@ def _damage_before_each(runs: Sequence[StoredRun]) -> Iterator[tuple[Problem, ..
     problems: tuple[Problem, ...] = ()
     yield problems
     for run in runs:
-        whole = {_tests_of(part.name) for part in run.parts} - {""} if problems else set()
         problems = (
-            *(problem for problem in problems if _tests_of(problem.source) not in whole),
+            *(problem for problem in problems if not _makes_up_for(run, problem.source)),
             *(_depending_on(run.info.id, name) for name in run.damaged),
         )
         yield problems
 
 
-def _tests_of(part: str) -> str:
-    name = parse_part_name(part)
-    return name.tests if name else ""
+def _makes_up_for(run: StoredRun, damaged: str) -> bool:
+    old, names = parse_part_name(damaged), (parse_part_name(part.name) for part in run.parts)
+    return any(old and name and name.has_the_tests_of(old) for name in names)

@@ -8,6 +8,7 @@ import polars as pl
 from opboard.analyse.model import Run
 from opboard.analyse.run.assembly import assemble
 from opboard.history import History, StoredRun
+from opboard.history.layout import group_of
 from opboard.load import cache
 from opboard.load.replay import Replay
 from opboard.load.series import Series, followed_runs, home_of, leading, split_into_series
@@ -67,6 +68,13 @@ class Followed:
 
     def series_of(self, run_id: str) -> Series | None:
         return next((series for series in self.series if series.has(run_id)), None)
+
+    def other_branch(self, info: RunInfo) -> Series | None:
+        """The runs of a stored run's branch and series, if the site does not follow that branch."""
+        if not info.branch or info.pull_request or self.series_of(info.id):
+            return None
+        runs = tuple(run for run in self.stored if group_of(run.info) == group_of(info))
+        return series if (series := Series(info.series, runs)).has(info.id) else None
 
     def fitting(self, run: Run, info: RunInfo, base_id: str = "") -> Series | None:
         """The series for a run that is in none, such as a pull request's. `info` describes it."""

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 from opboard.analyse.gate.decision import NOTHING_ALLOWED, Allowed, Decision, decide
 from opboard.analyse.model import Comparison, Run
-from opboard.analyse.timeline.compare import Past, compare
+from opboard.analyse.timeline.compare import Past, Role, compare, with_losses
 from opboard.analyse.timeline.record import Timeline
 from opboard.history import History
 from opboard.history.ci import describe_ci
@@ -15,7 +15,8 @@ from opboard.load.damage import damage_after, damage_of, with_doubted_flakes
 from opboard.load.followed import Followed
 from opboard.load.known_file import load_known
 from opboard.load.runs import find_run
-from opboard.records import RunInfo
+from opboard.load.series import Series, home_of
+from opboard.records import BY_HAND, SCHEDULED, RunInfo
 from opboard.settings import Settings
 
 _RESULT = ("name", "status", "seconds", "cause", "message")
@@ -23,6 +24,15 @@ _RESULT = ("name", "status", "seconds", "cause", "message")
 
 def today() -> date:
     return datetime.now(UTC).date()
+
+
+def in_series(run: Run, name: str, history_location: str) -> Run:
+    """The run as one of the series that the user named, who may leave out its `(scheduled)`."""
+    if not name:
+        return run
+    names = {stored.info.series for stored in History(history_location).as_stored()}
+    name += SCHEDULED if name not in names and name + SCHEDULED in names else ""
+    return replace(run, info=first_known(RunInfo(series=name), run.info))
 
 
 def load_decision(
@@ -62,10 +72,14 @@ def _with_past(
     followed = Followed(History(history_location), settings)
     stored = _as_stored(head, followed)
     base_id = _as_stored(base, followed).id if base else ""
-    own = followed.series_of(stored.id)
-    earlier = followed.before(own or followed.fitting(head, stored, base_id), stored.id)
+    series = followed.series_of(stored.id) or followed.fitting(head, stored, base_id)
+    earlier = followed.before(series, stored.id)
+    role = _role(stored, series, has_file_base=bool(base and not base_id)) if series else "unknown"
+    if on_branch := followed.before(followed.other_branch(stored), stored.id):
+        head = with_losses(head, on_branch.rollup.timeline, settings, "member")
+        role = "apart" if base else role
     before_head = earlier.rollup.timeline if earlier else None
-    past = Past(before_head, base_id if followed.series_of(base_id) else "", bool(own))
+    past = Past(before_head, base_id if followed.series_of(base_id) else "", role)
 
     damage = damage_of(base) if base else []
     if earlier:
@@ -73,6 +87,18 @@ def _with_past(
         damage += damage_after(earlier.runs)
     problems = tuple(dict.fromkeys((*head.problems, *damage)))
     return replace(head, problems=problems), past
+
+
+def _role(run: RunInfo, series: Series, *, has_file_base: bool) -> Role:
+    if series.has(run.id):
+        return "member"
+    if run.pull_request:
+        return "pull-request"
+    if run.series and home_of(run.series, {series.name}) == series.name:
+        # Beside a base of files it may be one job's share of the run.
+        return "member" if series.is_scheduled and not has_file_base else "unknown"
+    is_apart = run.series and series.name and not run.series.endswith((SCHEDULED, BY_HAND))
+    return "apart" if is_apart else "unknown"
 
 
 def _as_stored(run: Run, followed: Followed) -> RunInfo:

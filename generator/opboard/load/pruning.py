@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from opboard.analyse.model import RunSummary
-from opboard.analyse.timeline.letters import FLAKES, LETTERS
+from opboard.analyse.timeline.letters import FLAKES, LETTERS, PASSING
 from opboard.history import History, StoredRun
 from opboard.history.layout import group_of
 from opboard.load.followed import Followed
@@ -16,6 +16,7 @@ from opboard.settings import Settings
 # A run's id, and what it lacks: a problem without the details that depend on which runs are stored.
 Loss = tuple[str, tuple[object, ...]]
 _NAMING_A_RUN = ("leftover-report", "damaged-history")
+_HAS_FLAKES = LETTERS.str.contains(f"[{FLAKES}]")
 
 
 class Judgement(NamedTuple):
@@ -23,6 +24,7 @@ class Judgement(NamedTuple):
 
     losses: dict[Loss, str]  # each with the id of the run that most likely shows it
     flakes: set[tuple[str, int]]  # the run's id and the test's key, for each excused failure
+    streaks: set[tuple[str, int]]  # those of them after which the test did not pass
 
 
 class Pruning(NamedTuple):
@@ -79,7 +81,8 @@ def _evidence(followed: Followed, doomed: Collection[str], judged: Collection[st
         left = history.settled([run for run in stored if run.info.id not in gone])
         then = _judge(Followed(history, settings, left), judged)
         forgotten = now.losses.keys() - then.losses.keys()
-        if forgotten or not then.flakes <= now.flakes:
+        # A flake that read as a break would excuse the rest of its streak, as failing in the base.
+        if forgotten or not now.streaks <= then.flakes <= now.flakes:
             # Where no single run is to blame, as for a flake's rate, twice as many stay each round.
             witnesses = {now.losses[loss] for loss in forgotten}.intersection(gone)
             kept |= witnesses or set(gone[: len(kept) + 1])
@@ -95,17 +98,23 @@ def _evidence(followed: Followed, doomed: Collection[str], judged: Collection[st
 
 def _judge(followed: Followed, judged: Collection[str]) -> Judgement:
     losses = {loss: ids for run in followed.stored for loss, ids in _losses([run]).items()}
-    flakes: set[tuple[str, int]] = set()
-    for series in followed.series:
-        rollup = followed.replay(series.runs).rollup
+    rollups = [followed.replay(series.runs).rollup for series in followed.series]
+    for rollup in rollups:
         losses |= _losses(rollup.runs)
-        excused = rollup.timeline.tests.filter(LETTERS.str.contains(f"[{FLAKES}]"))
-        for key, letters in excused.select("key", "letters").iter_rows():
-            runs = (found.start() for found in re.finditer(f"[{FLAKES}]", letters))
-            flakes.update((rollup.runs[index].info.id, key) for index in runs)
+
+    def results(pattern: str) -> set[tuple[str, int]]:
+        return {
+            (run_id, key)
+            for timeline in (rollup.timeline for rollup in rollups)
+            for key, letters in timeline.tests.filter(_HAS_FLAKES).select("key", "letters").rows()
+            for found in re.finditer(pattern, letters)
+            if (run_id := timeline.run_ids[found.start()]) in judged
+        }
+
     return Judgement(
         {loss: witness for loss, witness in losses.items() if loss[0] in judged},
-        {flake for flake in flakes if flake[0] in judged},
+        flakes=results(f"[{FLAKES}]"),
+        streaks=results(f"[{FLAKES}](?![{PASSING}])"),
     )
 
 

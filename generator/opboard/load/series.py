@@ -7,7 +7,7 @@ A run is compared only with earlier runs of its series. A series goes on through
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise, permutations
 from operator import itemgetter
 from statistics import median_low
@@ -50,24 +50,34 @@ class Series:
         pauses = [later.time - run.time for run, later in pairwise(self.runs[-10:])]
         return median_low(pauses) if pauses else timedelta(days=1)
 
+    def has_ended(self, now: datetime) -> bool:
+        """Whether it has missed its turns. After a single run, those may be a week apart."""
+        turn = max(self.pause, timedelta(days=1 if len(self.runs) > 1 else 7))
+        return now - self.runs[-1].time > MISSED_TURNS * turn
+
     def has(self, run_id: str) -> bool:
         return any(run.info.id == run_id for run in self.runs)
 
 
 def followed_runs(runs: Sequence[StoredRun], settings: Settings) -> list[StoredRun]:
     """The runs of one branch, and those that name none. Never a pull request's."""
-    runs = [run for run in runs if not run.info.pull_request]
-    seen = [run.info.branch for run in runs if run.info.branch]
+    named = [(run, _branch(run.info.branch)) for run in runs if not run.info.pull_request]
+    seen = [name for _, name in named if name]
     usual = [name for name in seen if name in USUAL_BRANCHES]
     busiest = next((name for name, _ in Counter(seen).most_common(1)), "")
-    branch = settings.branch or (usual[-1] if usual else busiest)
-    first = next((index for index, run in enumerate(runs) if run.info.branch == branch), len(runs))
+    branch = _branch(settings.branch) or (usual[-1] if usual else busiest)
+    first = next((index for index, (_, name) in enumerate(named) if name == branch), len(named))
     former = USUAL_BRANCHES if branch in USUAL_BRANCHES else ()
     return [
         run
-        for index, run in enumerate(runs)
-        if run.info.branch in {branch, ""} or (index < first and run.info.branch in former)
+        for index, (run, name) in enumerate(named)
+        if name in {branch, ""} or (index < first and name in former)
     ]
+
+
+def _branch(name: str) -> str:
+    """`main`, also where a CI service calls it `refs/heads/main` or `origin/main`."""
+    return name.removeprefix("refs/heads/").removeprefix("origin/")
 
 
 def split_into_series(runs: Sequence[StoredRun], shared_tests: SharedTests) -> list[Series]:
@@ -110,12 +120,7 @@ def leading(sizes: Sequence[tuple[Series, int]]) -> Series:
     newest = max(series.runs[-1].time for series, _ in fullest)
 
     def rank(series: Series, size: int) -> tuple[bool, bool, int]:
-        idle = newest - series.runs[-1].time
-        return (
-            idle <= MISSED_TURNS * max(series.pause, timedelta(days=1)),
-            series.is_scheduled,
-            size,
-        )
+        return not series.has_ended(newest), series.is_scheduled, size
 
     return max(fullest, key=lambda pair: rank(*pair))[0]
 
@@ -127,25 +132,30 @@ def _likeliest_renaming(
     ranked = [
         ((shared, old.is_scheduled, new.is_scheduled, not new.name, -_gap(old, new)), (old, new))
         for old, new in permutations(found, 2)
-        if _may_continue(old, new)
+        if _may_continue(old, new, shared_tests)
         # What 0.1.0 stored has ended for certain, so some series must take it over.
         and ((shared := shared_tests(old.runs, new.runs)) or old.is_from_0_1_0)
     ]
     return max(ranked, key=itemgetter(0))[1] if ranked else None
 
 
-def _may_continue(old: Series, new: Series) -> bool:
+def _may_continue(old: Series, new: Series, shared_tests: SharedTests) -> bool:
     """Whether `new` began after the last run of `old`, and was started as `old` would have been."""
     if _gap(old, new) < timedelta(0) or new.is_from_0_1_0:
         return False
     if old.is_of_disabled_tests != new.is_of_disabled_tests:
         return False
-    if not new.name or new.name.endswith(BY_HAND) or (old.is_from_0_1_0 and new.is_scheduled):
+    if not new.name or (old.is_from_0_1_0 and new.name.endswith((SCHEDULED, BY_HAND))):
         return True
-    is_due = new.runs[-1].time - old.runs[-1].time >= DUE_SHARE * old.pause
-    has_trigger = old.name and not old.name.endswith(BY_HAND)
-    is_alike = new.is_scheduled == old.is_scheduled or (new.is_scheduled and not has_trigger)
-    return is_due and is_alike
+    now, last = new.runs[-1].time, old.runs[-1:]
+    is_due = now - last[0].time >= DUE_SHARE * old.pause
+    if new.is_scheduled and not old.name:
+        return is_due
+    is_by_hand = old.name.endswith(BY_HAND) or new.name.endswith(BY_HAND)
+    if not is_due or not (is_by_hand or new.is_scheduled == old.is_scheduled):
+        return False
+    # With fewer tests it is another workflow, until the old one turns out to have ended.
+    return old.has_ended(now) or shared_tests(last, new.runs) >= AS_FULL * shared_tests(last, last)
 
 
 def _gap(old: Series, new: Series) -> timedelta:

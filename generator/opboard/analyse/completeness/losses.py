@@ -27,6 +27,7 @@ IDLE_SHARE = 0.02
 class Losses:
     tests: dict[Problem, pl.Series]  # the run's own problems and the losses, with the keys of each
     vanished: pl.DataFrame  # the tests that left with this run for no reason that we can see
+    renamed: pl.DataFrame  # the `key` and `old_key` of each test whose backend has a new name
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -46,11 +47,11 @@ def find_losses(
     skipped = dict.fromkeys(_all_skipped(present, settings), nothing)
     absent = absent.filter((pl.col("age") == 0) | pl.col("lost"))
     if absent.is_empty():
-        return Losses(dict.fromkeys(head.problems, nothing) | skipped, absent)
+        return Losses(dict.fromkeys(head.problems, nothing) | skipped, absent, pl.DataFrame())
 
     # The result that stood in for a module that did not load is no test to miss.
     absent = absent.remove(IS_WHOLE_SUITE, has_owner_in(present))
-    present, absent = follow_renames(present, absent)
+    present, absent, renamed = follow_renames(present, absent)
     absent = without_retired(absent, present, head, settings.expected)
     tests = tests_by_problem(head, absent) | skipped
     absent = absent.remove(pl.col("key").is_in(pl.concat([nothing, *tests.values()]).implode()))
@@ -61,7 +62,7 @@ def find_losses(
         tests |= _problems_of(code, claimed)
         absent = absent.join(claimed, on="key", how="anti", maintain_order="left")
     counted = {replace(p, never_ran=max(p.never_ran, len(keys))): keys for p, keys in tests.items()}
-    return Losses(counted, absent.filter(age=0))
+    return Losses(counted, absent.filter(age=0), renamed)
 
 
 def marked_as_lost(absent: pl.DataFrame, lost: pl.Series, present: pl.DataFrame) -> pl.DataFrame:

@@ -17,15 +17,15 @@ _IS_NEW = pl.col("old_source").is_null()
 
 def follow_renames(
     present: pl.DataFrame, absent: pl.DataFrame
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Both frames as if nothing had been renamed.
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """Both frames as if nothing had been renamed, and `key` and `old_key` in renamed backends.
 
     A renamed test leaves `absent`, and has its old place in `present`. What is left of a renamed
     backend or suite has the new name. A test whose failure went with its old name stays absent.
     """
     added = present.filter(_IS_NEW).with_columns(OWN_CLASS, fails=IS_FAILING)
     if added.is_empty():
-        return present, absent
+        return present, absent, pl.DataFrame()
     absent = absent.with_columns(OWN_CLASS, failed=pl.col("seen_status").is_in(FAILING))
     absent = _with_new_owners(absent, added, present)
     found = []
@@ -39,7 +39,9 @@ def follow_renames(
         added = added.join(twins, left_on="key", right_on="key_new", how="anti")
     twins = pl.concat(found)
     places = twins.select(key="key_new", old_source="source", old_position="position", age="age")
-    return present.update(places, on="key"), _with_new_suites(absent, twins)
+    same_id = (pl.col(part) == pl.col(f"{part}_new") for part in ("suite", "classname"))
+    keys = twins.filter(same_id).select(key="key_new", old_key="key")
+    return present.update(places, on="key"), _with_new_suites(absent, twins), keys
 
 
 def has_owner_in(tests: pl.DataFrame) -> pl.Expr:

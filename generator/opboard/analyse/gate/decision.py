@@ -14,7 +14,14 @@ from opboard.analyse.known import Entry, match, review
 from opboard.analyse.model import Comparison, Finding, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.jobs import fails_as_in_base, unexplained_jobs, without_suites
-from opboard.analyse.timeline.compare import NO_PAST, Past, compare, judged, with_losses
+from opboard.analyse.timeline.compare import (
+    NO_PAST,
+    Past,
+    compare,
+    judged,
+    still_expected,
+    with_losses,
+)
 from opboard.analyse.timeline.record import blank
 from opboard.problems import WHOLE_SESSION
 from opboard.read.naming import module_of_file
@@ -95,14 +102,15 @@ def decide(  # noqa: PLR0913 - each is one source of excuses
     current = [entry for entry in deselecting if not entry.is_expired(today)]
     comparison, earlier = None, past.before_head
     if earlier:
-        earlier = replace(earlier, tests=_without_deselected(earlier.tests, head, current))
+        tests = _without_deselected(earlier.tests, head, current)
+        past = replace(past, before_head=replace(earlier, tests=tests))
     if base:
         kept = replace(base, tests=_without_deselected(base.tests, head, current))
-        comparison = compare(kept, head, settings, replace(past, before_head=earlier))
+        comparison = compare(kept, head, settings, past)
         head = comparison.head
     else:
         head = judged(head, earlier or blank(head))
-        head = with_losses(head, earlier, settings, past) if earlier else head
+        head = with_losses(head, still_expected(head, None, past), settings, past.role)
 
     modules = set(map(module_of_file, allowed.suites))
     of_one_suite = (p for p in head.problems if p.suite and p.reason != WHOLE_SESSION)

@@ -1,10 +1,12 @@
 """Compare a run with a base: the run before it, another stored run, or plain files."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import polars as pl
 
 from opboard.analyse.completeness.losses import find_losses
+from opboard.analyse.completeness.renames import has_owner_in
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.pattern import Changes
 from opboard.analyse.findings.ranking import describe_changes, without_repeats
@@ -19,6 +21,10 @@ from opboard.analyse.timeline.record import Timeline, beside, blank, extend, pai
 from opboard.records import PASSING
 from opboard.settings import Settings
 
+# What a head is to the series that it is judged by. A member is in it, or will be once stored.
+# A run apart is of another workflow or branch, which may rightly have fewer tests.
+Role = Literal["member", "pull-request", "apart", "unknown"]
+
 
 @dataclass(frozen=True)
 class Past:
@@ -26,7 +32,7 @@ class Past:
 
     before_head: Timeline | None = None
     base_id: str = ""  # empty unless the base is one of the history's runs
-    is_nightly: bool = False  # the head is one of them, so it must hold all that they do
+    role: Role = "unknown"
 
 
 NO_PAST = Past()
@@ -55,33 +61,11 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
 
     findings = without_repeats(comparison.findings, base)
     problems = comparison.head.problems
-    if expected := _also_expected(head, past):
-        named = {(p.code, p.source, p.origin) for p in problems}
-        lost = with_losses(head, expected, settings, past).problems
-        problems += tuple(p for p in lost if (p.code, p.source, p.origin) not in named)
+    named = {(p.code, p.source, p.origin) for p in problems}
+    lost = with_losses(head, still_expected(head, base, past), settings, past.role).problems
+    problems += tuple(p for p in lost if (p.code, p.source, p.origin) not in named)
     comparison = replace(comparison, head=replace(head, problems=problems), findings=findings)
     return owned_comparison(comparison, base.tests)
-
-
-def _also_expected(head: Run, past: Past) -> Timeline | None:
-    """The history's tests that the head must have, whatever its base has.
-
-    For a nightly that is all of them. For another run it is those that its base had lost.
-    """
-    earlier = past.before_head
-    if past.is_nightly or not earlier:
-        return earlier
-    if past.base_id not in earlier.run_ids:
-        return None
-    runs = earlier.run_ids.index(past.base_id) + 1
-    came_back = pl.col("age") < len(earlier.run_ids) - runs
-    had_left = LETTERS.str.head(runs).str.contains(f"[^{ABSENT}][{ABSENT}]+$")
-    lost = had_left & (pl.col("lost") | came_back)
-    if head.info.pull_request and head.jobs:  # it may start only some of the nightly's jobs
-        lost &= pl.col("job").is_in([job.name for job in head.jobs if job.status != "skipped"])
-    in_head = pl.col("key").is_in(head.tests["key"].implode())
-    tests = earlier.tests.with_columns(lost=lost).filter(in_head | pl.col("lost"))
-    return replace(earlier, tests=tests)
 
 
 def judged(run: Run, timeline: Timeline) -> Run:
@@ -89,15 +73,41 @@ def judged(run: Run, timeline: Timeline) -> Run:
     return replace(run, tests=judge(run.tests.drop("letter", "doubt", strict=False), timeline))
 
 
-def with_losses(run: Run, timeline: Timeline, settings: Settings, past: Past = NO_PAST) -> Run:
-    """The run with what its history shows to be lost, unless that is the history of other tests."""
-    present, absent = pair(timeline, run)
+def with_losses(
+    head: Run, timeline: Timeline | None, settings: Settings, role: Role = "unknown"
+) -> Run:
+    """The head with what its history shows to be lost, unless that is a history of other tests."""
+    if not timeline:
+        return head
+    present, absent = pair(timeline, head)
     # Tests that moved to another module are still this history's.
     added = present.filter(pl.col("old_source").is_null())["name"]
     unknown = ~added.is_in(timeline.tests["name"].implode())
-    if unknown.sum() > present.height / 2 and not past.is_nightly:
-        return run
-    return replace(run, problems=find_losses(present, absent, run, settings).problems)
+    if unknown.sum() > present.height / 2 and role != "member":
+        return head
+    return replace(head, problems=find_losses(present, absent, head, settings).problems)
+
+
+def still_expected(head: Run, base: Run | None, past: Past) -> Timeline | None:
+    """The history's tests that the head must have. With a base, those that the base had lost."""
+    earlier = past.before_head
+    if not earlier or past.role == "member" or (not base and past.role != "apart"):
+        return earlier
+    if past.base_id in earlier.run_ids:
+        runs = earlier.run_ids.index(past.base_id) + 1
+        came_back = pl.col("age") < len(earlier.run_ids) - runs
+        had_left = LETTERS.str.head(runs).str.contains(f"[^{ABSENT}][{ABSENT}]+$")
+        lost = had_left & (pl.col("lost") | came_back)
+        if head.info.pull_request and head.jobs:  # it may start only some of the nightly's jobs
+            lost &= pl.col("job").is_in([job.name for job in head.jobs if job.status != "skipped"])
+    elif base and not past.base_id and past.role == "unknown":
+        # Two inputs may be one shard each, so only a whole backend shows a new loss.
+        lost = pl.col("lost") | ((pl.col("age") == 0) & ~has_owner_in(base.tests))
+    else:
+        return None
+    in_head = pl.col("key").is_in(head.tests["key"].implode())
+    tests = earlier.tests.with_columns(lost=lost).filter(in_head | pl.col("lost"))
+    return replace(earlier, tests=tests)
 
 
 def compare_paired(
@@ -117,6 +127,9 @@ def compare_paired(
     compared = compared.drop(set(present.columns) - set(head.tests.columns))
     changes = compared.drop_nulls("change").sort(IDENTITY)
     failures = compared.filter(IS_FAILING, pl.col("letter") != ABSENT)
+    if not losses.renamed.is_empty():
+        old = _under_old_names(head, losses.renamed, absent, timeline.troubles)
+        failures = failures.update(old, on="key", include_nulls=True)
     environment = environment_changes(timeline.environments, head)
     comparison = Comparison(head, changes, failures, (), environment, None, losses.lost)
     if not explain:
@@ -133,6 +146,17 @@ def compare_paired(
     ]
     move = rate_move(pl.concat(statuses, how="diagonal")) if head.has_rate else None
     return replace(comparison, findings=findings, rate_move=move)
+
+
+def _under_old_names(
+    head: Run, renamed: pl.DataFrame, absent: pl.DataFrame, troubles: pl.DataFrame
+) -> pl.DataFrame:
+    """The failures of a renamed backend, set against the past that they had under its old name."""
+    past = absent.select("key", "letters", "ran_seconds")
+    tests = head.tests.filter(IS_FAILING).join(renamed, on="key")
+    tests = tests.with_columns(key="old_key", new_key="key").join(past, on="key")
+    compared = set_against_past(tests, absent.clear(), troubles)
+    return compared.select("change", "old_letter", "last_cause", key="new_key")
 
 
 def _followed_by(timeline: Timeline, run: Run) -> Timeline:

@@ -8,16 +8,19 @@ import re
 
 MASK = "***"
 
+KEYS_AND_PASSES = (
+    r"(?:api|access|account|auth|deploy|encryption|license|master|private|signing)[_ -]?key"
+    r"|(?:admin|db|ftp|mail|mongo|mysql|pg|proxy|redis|root|smtp|ssh|user)[_-]?(?:pass|pw)"
+)
 SURE_WORDS = (
-    r"password|passwd|passphrase|secret|(?:api|access|account|private)[_ -]?key"
-    r"|(?:admin|db|proxy|smtp|user)[_-]?pass"
+    rf"password|passwd|passphrase|passcode|secret|{KEYS_AND_PASSES}"
     r"|(?:access|api|auth|bot|gh|github|gitlab|hf|hub|job|private|refresh|session)[_-]?token"
 )
 # Parsers and language models have tokens too, and a shell has a working directory.
 _UNSURE_WORDS = r"token|pwd|credentials?"
 _SEPARATOR = r"""\\?["']?\]?[ \t]*(?:: ?\w+ =|[=!:]=|=>?|:)[ \t]*"""
 _ARGUMENT = r"""[ \t]+|\\?["'], ?"""  # after an option, in a command or in a list of its words
-_NAME = rf"(?:(?i:{SURE_WORDS})[\w-]{{0,40}}|(?i:{_UNSURE_WORDS})|_PASS)"
+_NAME = rf"(?:(?i:{SURE_WORDS})[\w-]{{0,40}}|(?i:{_UNSURE_WORDS})|_PASS|\bpw\b)"
 # Whatever is masked here holds this. It has no look-around, so that polars can search for it.
 NAMED = rf"{_NAME}{_SEPARATOR}|--[\w-]{{0,40}}{_NAME}(?:{_ARGUMENT})"
 
@@ -27,11 +30,12 @@ _NAMED = re.compile(
 )
 _SURE = re.compile(rf"(?i:{SURE_WORDS})|_(?:PASS|PWD|TOKEN)$|^TOKEN$")
 _NO_SECRET_NAME = re.compile(
-    r"^(?:test|Invalid|Wrong|Bad|Missing|Expired|Unexpected|Unknown)[_A-Z]|Error$|Exception$"
+    r"^(?:Invalid|Wrong|Bad|Missing|Expired|Unexpected|Unknown)[_A-Z]|Error$|Exception$"
     r"|(?i:secretary|[_-](?:id|len|length|size|count|file|path|dir|name|type|url|env|stdin)s?$"
     r"|(?:^|_)(?:pad|eos|bos|unk|sep|cls|mask|next|last|first|prev|start|end|stop|special|image"
     r"|per|tik)_?token$)"
 )
+_TEST = re.compile(r"test[_A-Z]")
 _QUOTED = re.compile(
     r"""(?:[\w.]{1,40}\((?=[bru]?["']))?[bru]?(?P<quote>\\?["']|"{3}|'{3})(?!["'])"""
     r"(?P<value>(?:(?!(?P=quote))(?:\\.|[^\r\n]))+)"
@@ -47,7 +51,7 @@ _NO_SECRET = re.compile(
     r"|\$\{?[A-Z_]*(?:PASS|PW|SECRET|TOKEN|KEY)[A-Z_]*\}?|\$?\{\{.*|\$?\{[a-z_]+\}?|%s"
 )
 # What a token of a parser or a model looks like: a number, an object, or code that makes one.
-_CODE = re.compile(r"-?\d{1,9}\.?|[<\[({].*|[\w.]+[(\[].*|self\..*")
+_CODE = re.compile(r"-?\d{1,9}(?:\.\d*)?|[<\[({].*|[\w.]+[(\[].*|self\..*")
 _SYMBOL_OR_PATH = re.compile(r"\W+|<.*>|\[.*\]|~?(?:/[\w.-]+)+/?")
 _WORD = re.compile(r"""["']?(?:[A-Za-z][a-z]{0,11}|[A-Z_]{1,12})["'.]?""")
 
@@ -69,7 +73,8 @@ def mask_named(text: str) -> str:
 
 def _secret_after(named: re.Match[str]) -> re.Match[str] | None:
     text, name, separator = named.string, named["name"], named["separator"]
-    if _NO_SECRET_NAME.search(name):
+    # `test_password: failed` is a test's result, and `test_password = 'x'` a variable.
+    if _NO_SECRET_NAME.search(name) or (_TEST.match(name) and "=" not in separator):
         return None
     before = text[max(named.start() - 80, 0) : named.start()]
     is_sure = bool(named["option"] or _SURE.search(name)) or before.endswith(";")

@@ -3,7 +3,13 @@
 import hashlib
 import re
 
-from opboard.read.rows.named_secrets import MASK, SURE_WORDS, is_secret_name, mask_named
+from opboard.read.rows.named_secrets import (
+    KEYS_AND_PASSES,
+    MASK,
+    SURE_WORDS,
+    is_secret_name,
+    mask_named,
+)
 
 _SPACE = r" \t\r\n"
 # It starts as no variable or placeholder does. A bracket ends it unless more of it follows.
@@ -16,8 +22,12 @@ _QUOTE = r"""\\?["']"""
 _EQUALS = r"[ \t]*[=:][ \t]*"
 _IS = rf"(?:{_QUOTE})?{_EQUALS}(?:[bru]?{_QUOTE})?"
 _THEN = rf"{_QUOTE}, ?b?{_QUOTE}"  # the next item of a tuple or a list
-_ARGUMENT = rf"(?:[ =](?:{_QUOTE})?|{_THEN})"
+_ARGUMENT = rf"(?:{_THEN}|[ =]*(?:{_QUOTE})?)"
+_USER = r"""[ "'](?:-[sSfLkv]{0,5}[uU]|--(?:proxy-)?user)"""  # curl's option
+# Letters on both sides of a digit, which no word has and few names do.
+_RANDOM = r"[A-Za-z0-9+/]*[0-9][A-Za-z][A-Za-z0-9+/=]{9,}"
 _START = r"(?:^|[^A-Za-z0-9])"
+_TAKES_P = "login|sshpass|mysql[a-z]*|mongo[a-z]*|twine"  # commands whose -p is a password
 # In capitals these name an environment variable; in lower case, `key` is any mapping's.
 _VARIABLE = r"_(?:KEY|TOKEN|AUTH|PAT|CREDENTIALS?)"
 
@@ -38,19 +48,26 @@ RULES = (
         rf"|x-(?:amz|goog)-(?:signature|credential|security-token)))=){_VALUE}()"
     ),
     # In a header.
-    rf"((?i:authorization)(?:{_IS}|{_THEN})(?i:basic|bearer|token|negotiate|apikey) ){_VALUE}()",
+    rf"((?i:authorization)(?:{_IS}|{_THEN})(?i:basic|bearer|token|negotiate|apikey) +){_VALUE}()",
     rf"((?i:authorization|api-key|-token)(?:{_IS}|{_THEN})){_KEY}{{11,}}()",
     rf"""((?i:cookie)(?:{_IS}|{_THEN})[A-Za-z0-9_.-]{{1,100}}=)[^\r\n"'\\]+()""",
     r"((?i:bearer) )[A-Za-z0-9._~+/=-]{16,}()",
     # In a command.
-    rf"""([ "'](?:-[uU]|--(?:proxy-)?user){_ARGUMENT}?[A-Za-z][\w.@-]{{0,100}}:){_WORD}()""",
-    rf"""((?:login|sshpass|mysql)[ "'](?:[^\r\n]{{0,100}}?[ "'])?-p{_ARGUMENT}?){_WORD}()""",
+    rf"""({_USER} *["'][\w.@$-]{{0,100}}:)[^\r\n"':][^\r\n"']*()""",
+    rf"""({_USER}{_ARGUMENT}(?:[A-Za-z_$][\w.@${{}}-]{{0,100}})?:)[^{_SPACE}"'\\:][^{_SPACE}"'\\]*()""",
+    rf"""((?:{_TAKES_P})[ "'](?:[^\r\n]{{0,100}}?[ "'])?-p{_ARGUMENT}){_WORD}()""",
+    rf"(redis-cli (?:[^\r\n]{{0,100}}? )?-a |wandb login |(?: -password|--pass)[ =]){_VALUE}()",
+    # In a sentence, or beside its name in a call or a pair.
+    rf"""((?i:password|api[ _]?key)(?: is| provided:)? ["'])[^{_SPACE}"']+(["'])""",
+    rf"""((?i:password|token|api[ _]?key)(?: is| provided:)? ["']?){_RANDOM}()""",
+    rf"""(\((?:{_QUOTE})[\w-]{{0,40}}(?:(?i:{SURE_WORDS})|_TOKEN){_THEN})[^"'\r\n]+({_QUOTE}\))""",
     # In a file of settings, or a call.
     rf"(<[\w:-]*(?i:{SURE_WORDS})>)[^<\r\n]+(</)",
     rf"(machine [^{_SPACE}]+[{_SPACE}]+login [^{_SPACE}]+[{_SPACE}]+password ){_VALUE}()",  # netrc
-    rf"""((?i:auth)(?:{_EQUALS}(?:[A-Za-z]{{0,20}}Auth)?)?\(["'][^"'\r\n]{{1,100}}{_THEN})[^"'\r\n]+()""",
+    rf"""((?i:auth|creds|credentials)(?:{_EQUALS}(?:[A-Za-z]{{0,20}}Auth)?)?\(["'][^"'\r\n]{{1,100}}{_THEN})[^"'\r\n]+()""",
     rf"((?:{_VARIABLE}){_IS}){_KEY}{{11,}}()",
     rf"((?i:token|auth|pwd){_IS}){_KEY}{{15,}}()",
+    rf"""((?i:auth|cookie|key|_pass){_EQUALS}b?["']){_RANDOM}(["'])""",
     # Keys that their issuers mark.
     r"()(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,})()",
     r"()(?:gl(?:pat|cbt|dt|ptt|rt)-[A-Za-z0-9_.-]{16,}|xox[abeprs]-[A-Za-z0-9-]{10,})()",
@@ -62,10 +79,10 @@ RULES = (
 )
 # Whatever a rule matches holds one of these, and nearly all text holds none.
 HINT = (
-    r"(?i:passw|passphrase|secret|token|bearer|auth|cookie|pwd|credential"
+    rf"(?i:passw|passphrase|passcode|secret|token|bearer|auth|cookie|pwd|cred|{KEYS_AND_PASSES}"
     r"|[?&;-](?:key|sig|signature|pass|jwt|session(?:id)?)="
-    r"|(?:api|access|account|private)[_ -]?key|(?:admin|db|proxy|smtp|user)[_-]?pass)"
-    r"""|_(?:KEY|PAT|PASS)|://[^ \t\r\n/]*[:@]|%40|[ "'](?:-[uUp]|--(?:proxy-)?user)"""
+    r"""|(?:key|_pass|pw)["']?[ \t]*[=:]|--pass|redis-cli|wandb login)"""
+    rf"""|_(?:KEY|PAT|PASS)|://[^ \t\r\n/]*[:@]|%40|[ "']-p|{_USER}"""
     r"|gh[pousr]_|github_pat|gl(?:pat|cbt|dt|ptt|rt)-|xox|AKIA|ASIA|AIza|pypi-|hf_|npm_|k_live"
     r"|sk-|nvapi-|eyJ|hooks\.slack"
 )
