@@ -98,7 +98,6 @@ opboard.define([], () => {
       const earlier = await opboard.load("assets/js/earlier.js");
       const name = index.runs[run].details;
       const night = name && !earlierBoards[run] && (await earlier.unpack(await load(name)));
-      if (night) expand(night.tests);
       const test = (row) => testIn(earlierBoards[run], row);
       return (earlierBoards[run] ??= { ...earlier.boardAt(board, run, night), test });
     }

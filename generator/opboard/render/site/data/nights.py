@@ -27,11 +27,10 @@ from opboard.render.site.site import NEWS_FIRST, Site
 from opboard.render.site.views.listing import Listing, Row, fair_share, listed_changes
 
 # The earlier runs share these evenly: bytes of failures in the API, and rows on their pages.
-API_BYTES = 50_000_000
+API_BYTES = 40_000_000
 LISTED_CHANGES = 4_000
 
 _MOST_LISTED = 200
-_PLACE = IDENTITY[:-1]
 _RESULT = ("status", "cause", "title", "change", "size", "account", "attempts", "source", "job")
 _TEXT = ("message", "trace", "cut", "trace_left_out")
 
@@ -111,7 +110,7 @@ def _render(site: Site, owners: Owners, index: int) -> bytes:
     rows = tests.select("key", row=pl.int_range(pl.len()))
     columns = tests.select(*IDENTITY, *_RESULT, *_TEXT, "url", "line", TIMES, MILLISECONDS)
     explorer = {
-        "tests": by_column(columns, repetitive=(*_PLACE, *_RESULT, "url")),
+        "tests": by_column(columns),
         "findings": [finding.tests(rows)["row"].to_list() for finding in night.findings],
         "left_out": night.left_out,
     }
