@@ -70,7 +70,8 @@ def test_a_test_opens_to_both_sides_with_the_failing_one_first(open_site, small_
 
     # The test was skipped on the second night, so the first stands for the base.
     go(page, base="night-2", head="night-4", change="different")
-    expect(sides.locator("h2")).to_have_text(["In night-4", "In night-1"])
+    expect(sides.locator("h2")).to_have_text(["Head", "Base"])
+    expect(sides.locator(".chosen-run a")).to_have_text(["night-4", "night-1"])
     expect(sides.locator("pre.message")).to_have_text([OTHER, WRONG])
 
 

@@ -1,8 +1,19 @@
 // The compare page: its two sides, and the tests that differ between them.
 opboard.define(
-  ["dom", "address", "controls", "menus", "pairing", "filter", "environment", "test-list"],
-  (dom, address, controls, menus, pairing, filter, environmentChanges, showList) => {
+  [
+    "dom",
+    "address",
+    "controls",
+    "menus",
+    "notices",
+    "pairing",
+    "filter",
+    "environment",
+    "test-list",
+  ],
+  (dom, address, controls, menus, notices, pairing, filter, environmentChanges, showList) => {
     const { element, fill, plural } = dom;
+    const LEFT_OUT = "this comparison may leave changes out";
 
     // Between backends nothing "broke", so the same changes go by other words.
     const backendWords = (base, head) => [
@@ -13,22 +24,6 @@ opboard.define(
       ["missing", `only on ${base}`],
       ["added", `only on ${head}`],
     ];
-
-    function incomplete({ id, page, problems, problem_count: count }) {
-      if (!count) return null;
-      const more =
-        count > problems.length &&
-        dom.pageLink(page, plural(count - problems.length, "more problem"));
-      return element(
-        "div.notice",
-        element("strong", "Run ", dom.pageLink(page, id), " is incomplete,"),
-        " so this comparison may leave changes out.",
-        element(
-          "ul",
-          [...problems, more].map((problem) => problem && element("li", problem)),
-        ),
-      );
-    }
 
     function environment(changes) {
       const change = ([setting, old, now]) =>
@@ -55,19 +50,17 @@ opboard.define(
       const { base = board.runs[Math.max(now - 1, 0)].id } = state;
       const old = menus.runNamed(board, base);
       const field = (index, name) => [runs, board.runs[index]?.id ?? name];
-      const isNext = now === old + 1;
       return {
         fields: { base: field(old, base), head: field(now, head) },
         unknown: (old < 0 && `run ${base}`) || (now < 0 && `run ${head}`),
         compare: async () => ({
           ...(await pairing.acrossRuns(board, old, now)),
           boards: await Promise.all([old, now].map((run) => board.at(run))),
-          words: board.filters.change.choices.filter(([kind]) => isNext || kind !== "slower"),
-          titles: (pair) => pair.map(({ run }) => `In ${board.runs[run].id}`),
+          words: board.filters.change.choices,
+          titles: ["Base", "Head"],
           notes: [
-            [old, now].map((run) => incomplete(board.runs[run])),
+            [old, now].map((run) => notices.incomplete(board.runs[run], LEFT_OUT)),
             environment(await environmentChanges(board, old, now)),
-            !isNext && element("p.muted.small", "Times are compared only from one run to the next."),
           ],
         }),
       };
@@ -94,8 +87,8 @@ opboard.define(
           ...(await pairing.acrossSides(board, run, old, now)),
           boards: Array(2).fill(await board.at(run)),
           words: backendWords(old, now),
-          titles: () => [`On ${old}`, `On ${now}`],
-          notes: incomplete(board.runs[run]),
+          titles: [`On ${old}`, `On ${now}`],
+          notes: notices.incomplete(board.runs[run], LEFT_OUT),
         }),
       };
     }
@@ -112,11 +105,24 @@ opboard.define(
     async function filtered({ boards, byChange, words }, state) {
       const [base, head] = await Promise.all(boards.map((board) => filter.sieve(board, state)));
       const passes = ({ keeps }, { row }) => row !== null && keeps(row);
-      return words.map(([kind, label]) => ({
-        kind,
-        label,
-        pairs: byChange.get(kind).filter(({ old, now }) => passes(head, now) || passes(base, old)),
-      }));
+      return words
+        .filter(([kind]) => byChange.has(kind))
+        .map(([kind, label]) => ({
+          kind,
+          label,
+          pairs: byChange
+            .get(kind)
+            .filter(({ old, now }) => passes(head, now) || passes(base, old)),
+        }));
+    }
+
+    function limits({ boards, byChange, words }) {
+      const unknown = words.filter(([kind]) => !byChange.has(kind)).map(([, label]) => label);
+      const texts = new Set(boards.map(({ notice }) => notice)).add(
+        unknown.length &&
+          `For these two runs, only “opboard diff” can tell which tests are ${unknown.join(" or ")}.`,
+      );
+      return [...texts].map((text) => text && element("p.muted.small", text));
     }
 
     // A row opens to both sides: the head first, unless only the base fails.
@@ -124,7 +130,7 @@ opboard.define(
       const byRow = new Map(pairs.map(({ old, now }) => [now.row ?? old.row, [old, now]]));
       showList(container, board, [...byRow.keys()], ({ row }) => {
         const pair = byRow.get(row);
-        const [old, now] = titles(pair).map((title, side) => ({
+        const [old, now] = titles.map((title, side) => ({
           ...pair[side],
           title,
           shown: board.words[pair[side].letter],
@@ -191,11 +197,13 @@ opboard.define(
             dom.chip(label, pairs.length, kind === chosen.kind, () => change({ change: kind })),
             { className: pairs.length ? kind : "" },
           );
-        const cuts = [...new Set(compared.boards)].map(
-          ({ notice }) => notice && element("p.muted.small", notice),
-        );
         menus.show(form, compared.boards[1], state, unused);
-        fill(part("notes"), compared.notes, cuts, menus.unanswered(compared.boards[1], state));
+        fill(
+          part("notes"),
+          compared.notes,
+          limits(compared),
+          notices.unanswered(compared.boards[1], state),
+        );
         dom.refill(part("changes"), lists.map(chip));
         part("tally").value =
           `${plural(chosen.pairs.length, "test")} ${chosen.label}. The two have ${plural(compared.shared, "test")} in common.`;

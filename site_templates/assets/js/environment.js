@@ -4,8 +4,10 @@ opboard.define(["data"], (data) => {
   const LIST = new Intl.ListFormat("en-GB");
 
   // What a backend stated in a run, which is sent as its differences from the run's `joined`.
-  const stated = ({ joined, own }, backend) =>
-    new Map([...joined, ...new Map(own).get(backend)].filter(([, value]) => value !== null));
+  function stated({ joined, own }, backend) {
+    const merged = new Map([...joined, ...new Map(own).get(backend)]);
+    return new Map([...merged].filter(([, value]) => value !== null));
+  }
   const states = (run, backend) => run.own.some(([name]) => name === backend);
 
   // Gives each setting that changed, its old value or null, and its new one. With `only`, these

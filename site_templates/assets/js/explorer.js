@@ -1,7 +1,7 @@
 // The explorer page: its filters, and the list that they leave.
 opboard.define(
-  ["dom", "controls", "menus", "filter", "test-list", "csv"],
-  (dom, controls, menus, filter, showList, saveCsv) => {
+  ["dom", "controls", "menus", "notices", "filter", "test-list", "csv"],
+  (dom, controls, menus, notices, filter, showList, saveCsv) => {
     const STATUSES = [
       "failing",
       "failed",
@@ -41,9 +41,12 @@ opboard.define(
     }
 
     function tally(board, { rows, search }, where) {
-      if (!rows.length) return board.size ? "No test matches these filters." : "No run names any tests.";
+      if (!rows.length)
+        return board.size ? "No test matches these filters." : "No run names any tests.";
       const tests = dom.plural(rows.length, "test");
-      const inErrors = !search ? [] : rows.filter((row) => where === "errors" || !search.inName(row));
+      const inErrors = !search
+        ? []
+        : rows.filter((row) => where === "errors" || !search.inName(row));
       if (!inErrors.length) return tests;
       const some = inErrors.length < rows.length ? `, ${dom.number(inErrors.length)} of them` : "";
       return `${tests}${some} with this text in a message or trace`;
@@ -79,17 +82,23 @@ opboard.define(
         const found = await filter.find(board, state);
         if (!isCurrent()) return;
 
+        // The page comes with the problems of the latest run.
+        document.getElementById("latest-problems")?.toggleAttribute("hidden", board !== latest);
+        const problems =
+          board !== latest && notices.incomplete(board.runs[run], "tests may be lacking");
         const notice = board.notice && dom.element("p.notice", board.notice);
-        dom.fill(part("notes"), notice, menus.unanswered(board, state));
+        dom.fill(part("notes"), problems, notice, notices.unanswered(board, state));
         dom.refill(part("statuses"), statusChips(found, state.status ?? "", change));
         part("tally").value =
-          tally(board, found, state.in) + (state.finding && found.rows.length ? " of one finding" : "");
+          tally(board, found, state.in) +
+          (state.finding && found.rows.length ? " of one finding" : "");
         part("csv").hidden = !found.rows.length;
         part("csv").onclick = () =>
           saveCsv(board, found.rows).catch((error) => part("list").prepend(dom.failure(error)));
         showList(part("list"), board, found.rows, (test) => ({
           statuses: dom.status(test.shown),
-          change: test.change !== "missing" && changeWords.get(test.change),
+          // The status and the tag say these two already.
+          change: !["missing", "flaky"].includes(test.change) && changeWords.get(test.change),
           error: test.size && errorTag(board, test),
           results: [{ run, row: test.row, shown: test.shown }],
         }));

@@ -45,7 +45,7 @@ opboard.define(["match", "spellings"], (match, spellings) => {
       allowed(board, table, state),
     );
     // In an earlier run, a test that did not exist yet is not missing.
-    if (board.run < board.runs.length - 1)
+    if (board !== board.latest)
       board.outcomes.letters.forEach((all, at) => (inOutcome[at] &= /[^.]/.test(all)));
     const ofFinding = state.finding && (await board.findingRows(Number(state.finding)));
     const keeps = (row) =>

@@ -1,14 +1,23 @@
 // The fields that the explorer and Compare share: the text, and a menu for each filter.
-opboard.define(["dom", "controls", "spellings"], (dom, controls, spellings) => {
+opboard.define(["controls", "spellings"], (controls, spellings) => {
   const MOST_CHOICES = 3000;
 
   // The choices that some test has, or none if all tests have the same.
   function choicesOf(board, name) {
     const { table, separator, choices } = board.filters[name];
     const distinct = [...new Set(board[table][name])];
-    const values = new Set(distinct.flatMap((one) => (one && separator ? one.split(separator) : one)));
-    const all = choices ?? [...values].filter(Boolean).sort().map((value) => [value, value]);
-    const present = all.filter(([value, , members = [value]]) => members.some((m) => values.has(m)));
+    const values = new Set(
+      distinct.flatMap((one) => (one && separator ? one.split(separator) : one)),
+    );
+    const all =
+      choices ??
+      [...values]
+        .filter(Boolean)
+        .sort()
+        .map((value) => [value, value]);
+    const present = all.filter(([value, , members = [value]]) =>
+      members.some((m) => values.has(m)),
+    );
     return [["", "Any"], ...(values.size > 1 ? present.slice(0, MOST_CHOICES) : [])];
   }
 
@@ -39,17 +48,6 @@ opboard.define(["dom", "controls", "spellings"], (dom, controls, spellings) => {
     };
   }
 
-  // A notice if a chosen filter knows nothing of an earlier run, so that its empty list is no news.
-  function unanswered(board, state) {
-    const isEarlier = board.run < board.runs.length - 1;
-    const labels = Object.entries(board.filters)
-      .filter(([name, { latest_only: latestOnly }]) => state[name] && latestOnly && isEarlier)
-      .map(([, { label }]) => `“${label}”`);
-    return (
-      labels.length && dom.element("p.notice", `Only the latest run has ${labels.join(" and ")}.`)
-    );
-  }
-
   const runChoices = (board) =>
     board.runs
       .map(({ id, release, date }) => [id, [id, release, date].filter(Boolean).join(" · ")])
@@ -63,5 +61,5 @@ opboard.define(["dom", "controls", "spellings"], (dom, controls, spellings) => {
 
   const labelsOf = (board, name) => new Map(board.filters[name].choices);
 
-  return { show, offerClearing, unanswered, runChoices, runNamed, labelsOf };
+  return { show, offerClearing, runChoices, runNamed, labelsOf };
 });

@@ -54,13 +54,23 @@ opboard.define(["data", "filter"], (data, { FAILING }) => {
         visit({ run, row, letter }, { run: head, row, letter: letters[head] });
       }
     }
+    const isKept = (run) => run === board.run || board.runs[run].details;
     // A run's own changes are those from the run before it.
-    if (head === base + 1) {
+    if (head === base + 1 && isKept(head)) {
       const own = await board.at(head);
       return sortPairs(board, eachPair, (_, { row }) => outcome(own, "change", row));
     }
-    const worse = () => null;
-    return withDifferent(board, sortPairs(board, eachPair, worse));
+    const { first_run: firstRun, ...pairs } = await data.load("worse");
+    const worseThan = new Map(
+      pairs.row.flatMap((row, at) => (pairs.run[at] === head ? [[row, pairs.old_runs[at]]] : [])),
+    );
+    const worse = (old, { row }) => worseThan.get(row)?.includes(old.run) && "worse";
+    const sorted = await withDifferent(board, sortPairs(board, eachPair, worse));
+    // What cannot be known has no list, which is not the same as an empty one.
+    sorted.byChange.delete("slower");
+    if (Math.min(base, head) < firstRun) sorted.byChange.delete("worse");
+    if (![base, head].every(isKept)) sorted.byChange.delete("different");
+    return sorted;
   }
 
   // A side is a backend in one configuration.
@@ -84,8 +94,11 @@ opboard.define(["data", "filter"], (data, { FAILING }) => {
       }
       for (const old of unpaired.values()) visit(old, lacking);
     }
-    return withDifferent(board, sortPairs(board, eachPair, () => null));
+    return withDifferent(
+      board,
+      sortPairs(board, eachPair, () => null),
+    );
   }
 
-  return { oldLetter, acrossRuns, acrossSides, sideOf, oldLetter };
+  return { oldLetter, acrossRuns, acrossSides, sideOf };
 });

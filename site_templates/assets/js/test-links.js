@@ -12,6 +12,12 @@ opboard.define(["address", "data"], (address, data) => {
     return (board.backendTitles.get(backend) ?? backend) + (config ? ` (${config})` : "");
   }
 
+  // "known" or "flaky". In an earlier run a failure has its account of then, and a test stays flaky.
+  function tag({ latest }, { account, row }) {
+    if (["known", "flaky"].includes(account)) return account;
+    return latest.test(row).is_flaky ? "flaky" : "";
+  }
+
   const gist = ({ title, message }) =>
     (title ?? message ?? "").trim().split("\n", 1)[0].slice(0, 300);
 
@@ -24,5 +30,5 @@ opboard.define(["address", "data"], (address, data) => {
     return missing ? "" : template.replace(/\{(\w+)\}/g, (_, key) => quote(values[key]));
   }
 
-  return { explorer, permalink, backend, gist, fromTemplate };
+  return { explorer, permalink, backend, tag, gist, fromTemplate };
 });

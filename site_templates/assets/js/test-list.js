@@ -21,8 +21,8 @@ opboard.define(
       return links.gist(await board.text(test));
     }
 
-    async function section(result, unfold) {
-      const parts = await detail(...(await load(result)), { unfold });
+    async function section(result, options) {
+      const parts = await detail(...(await load(result)), options);
       return result.title ? element("section.side", element("h2", result.title), parts) : parts;
     }
 
@@ -35,7 +35,7 @@ opboard.define(
       const key = data.key(test);
       const message = element("span.gist");
       const body = element("div.test-body");
-      const tag = test.tag ?? (board.tags.includes(test.account) && test.account);
+      const tag = links.tag(board, test);
       const summary = element(
         "summary",
         element("span.statuses", statuses),
@@ -56,7 +56,13 @@ opboard.define(
 
       const isAskedFor = isAlone || opened().includes(key);
       async function open() {
-        fill(body, await Promise.all(results.map((result) => section(result, isAskedFor))));
+        const sections = results.map((result, index) =>
+          section(result, {
+            unfold: isAskedFor,
+            withTimeline: !index || result.row !== results[0].row,
+          }),
+        );
+        fill(body, await Promise.all(sections));
         const isFirst = details === details.closest("ol")?.querySelector(".test[open]");
         if (isLanding && isAskedFor && isFirst) reveal(details);
       }
@@ -79,6 +85,8 @@ opboard.define(
       const pages = Math.ceil(rows.length / PAGE_SIZE);
       const page = Math.max(1, Math.min(pages, parseInt(address.read().page) || 1));
       const start = (page - 1) * PAGE_SIZE;
+      // A link that cannot know a test's key may ask for the first.
+      if (opened()[0] === "first") address.amend({ open: tests[0] && data.key(tests[0]) });
       const list = { isAlone: rows.length === 1, isLanding: !lists++ };
       const tests = rows.slice(start, start + PAGE_SIZE).map(board.test);
 

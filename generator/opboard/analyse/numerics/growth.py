@@ -37,6 +37,20 @@ def grown(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def with_worst(mismatches: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `key` and `mismatch` in order of time, with the test's `worst` so far."""
+    field = pl.col("mismatch").struct.field
+    is_finite = field("size") != "non-finite"
+    size, absolute, relative = (
+        pl.when(is_finite).then(value).cum_max().forward_fill().over("key")
+        for value in (field("size").to_physical(), field("abs"), field("rel"))
+    )
+    # A NaN of long ago excuses nothing, but one in the last failure does.
+    size = pl.when(~is_finite).then(SIZES.index("non-finite")).otherwise(size)
+    size = size.replace_strict(range(len(SIZES)), SIZES, return_dtype=SIZE_TYPE)
+    return mismatches.with_columns(worst=pl.struct(size=size, abs=absolute, rel=relative))
+
+
 def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
     """Each test's mismatches in order, with the `worst` before each and whether it `is_step`."""
     now = failures.select("key", MISMATCH_OR_WRONG, is_now=True)
@@ -49,17 +63,8 @@ def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
         .sort("run")
         .select("key", "mismatch", is_now=False)
     )
-    field = pl.col("mismatch").struct.field
-    is_finite = field("size") != "non-finite"
-    size, absolute, relative = (
-        pl.when(is_finite).then(value).cum_max().forward_fill().shift().over("key")
-        for value in (field("size").to_physical(), field("abs"), field("rel"))
-    )
-    # A NaN of long ago excuses nothing, but one in the last failure does.
-    size = pl.when(~is_finite.shift().over("key")).then(SIZES.index("non-finite")).otherwise(size)
-    size = size.replace_strict(range(len(SIZES)), SIZES, return_dtype=SIZE_TYPE)
     return (
-        pl.concat([past, now])
-        .with_columns(worst=pl.struct(size=size, abs=absolute, rel=relative))
+        with_worst(pl.concat([past, now]))
+        .with_columns(pl.col("worst").shift().over("key"))
         .with_columns(is_step=is_worse(pl.col("mismatch"), pl.col("worst")))
     )

@@ -17,6 +17,7 @@ from opboard.analyse.model import RunSummary
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import CHANGE_TABLE, LOOKED_PAST
 from opboard.analyse.timeline.record import beside
+from opboard.analyse.timeline.worse_pairs import worse_pairs
 from opboard.render.exports.csv import FORMULA
 from opboard.render.rerun import RERUN_GROUP, recorded_slots, rerun_pieces
 from opboard.render.site import urls
@@ -30,7 +31,7 @@ _PLACE = ("backend", "config", "suite", "classname", "file")
 _NAME = ("name", "check", "op", "device", "dtype_column")
 _PARTS = ("check", "op", "device", "dtype")
 _FILTERED = tuple(name for name, one in filters.FILTERS.items() if one.table == "outcomes")
-_REPEATED = ("letters", "status", "tag", *_FILTERED)
+_REPEATED = ("letters", "status", "is_flaky", *_FILTERED)
 _OUTCOME = (*_REPEATED, "text", "times")
 _ORIGIN = ("source", "job", "url", "attempts")
 
@@ -66,13 +67,8 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
         **nights.explorer_contents(site),
         "twins": by_column(_twin_steps(site)),
         "spellings": filters.spellings(site),
-        "environments": [
-            {
-                "joined": [*run.environment.items()],
-                "own": [(name, [*own.items()]) for name, own in run.own_environments.items()],
-            }
-            for run in site.board.runs
-        ],
+        "worse": _worse(site),
+        "environments": list(map(_environments, site.board.runs)),
         **{f"texts-{number}": encode_chunk(chunk) for number, chunk in enumerate(chunks)},
     }
     encoded = {name: json.encode(content) for name, content in contents.items()}
@@ -90,9 +86,10 @@ def _rows(site: Site) -> pl.DataFrame:
         "key", "status", "cause", "message", "trace", "seconds", "line", *_ORIGIN, "size", TIMES
     )
     timeline = site.board.timeline.select("key", *_PLACE, *_NAME, "letters")
-    tags = pl.DataFrame([*site.tags.items()], {"key": pl.UInt64, "tag": pl.String}, orient="row")
+    flaky = site.flaky.select("key", is_flaky=True)
+    accounts = site.failures.select("key", "account")
     added = (one.values(site) for one in filters.FILTERS.values() if one.values)
-    rows = reduce(beside, (results, tags, site.failures.select("key", "account"), *added), timeline)
+    rows = reduce(beside, (results, flaky, accounts, *added), timeline)
     if site.board.comparison is None:
         return rows.with_columns(change=pl.lit(None, pl.String))
     return beside(rows, site.board.comparison.changes.select("key", "change"))
@@ -102,6 +99,17 @@ def _twin_steps(site: Site) -> pl.DataFrame:
     """Each row's twin number less that of the row before, which is nearly always 1."""
     numbers = factor(site.twins, ["twin"])[1].cast(pl.Int64)
     return pl.DataFrame({"steps": numbers - numbers.shift(fill_value=0)})
+
+
+def _worse(site: Site) -> dict[str, object]:
+    pairs, first = worse_pairs(site.board.troubles, len(site.board.runs))
+    rows = site.board.timeline.select("key").with_row_index("row")
+    return {"first_run": first, **by_column(beside(pairs, rows).drop("key"))}
+
+
+def _environments(run: RunSummary) -> dict[str, object]:
+    own = [(backend, [*values.items()]) for backend, values in run.own_environments.items()]
+    return {"joined": [*run.environment.items()], "own": own}
 
 
 def _places(site: Site, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
@@ -147,7 +155,6 @@ def _index(site: Site) -> dict[str, object]:
             if failures
         ],
         "filters": filters.described(site),
-        "tags": ("known", "flaky"),
         "formula": FORMULA,
         "change_table": CHANGE_TABLE,
         "looked_past": LOOKED_PAST,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from opboard.analyse.ids import dtype_column, per_dtype
+from opboard.analyse.ids import dtype_column, dtype_spellings, per_dtype
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
@@ -37,7 +37,8 @@ def pages(site: Site) -> Iterator[Page]:
             "grid": grid if grid.rows else None,
             "concerns": grids.by_concern(grid),
         }
-        aliases = tuple(sorted(one for one in spellings - {name} if dtype_column(one) == name))
+        in_ids = (one for one in spellings - {name} if dtype_column(one) == name)
+        aliases = tuple(sorted({*in_ids, *dtype_spellings(name)}))
         is_spared = site.is_spared("dtype_column", name)
         yield Page(
             row.url, "dtype.md", name, data, kind="Dtype", aliases=aliases, is_spared=is_spared
