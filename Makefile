@@ -10,7 +10,7 @@ has = command -v $(1) >/dev/null
 # pip compiles the libraries, but not the source of an editable install.
 install = $(BIN)/pip install --quiet --editable '$(1)' && $(BIN)/python -m compileall -q generator
 
-.PHONY: demo test tools
+.PHONY: demo test bench tools
 
 demo: .venv/installed
 	@for night in $(NIGHTS); do \
@@ -28,6 +28,11 @@ test: tools .venv/installed-for-tests
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 $(PYTEST_ARGS)
+
+# SECTIONS names what to measure, from those in benchmarks/run.py.
+SECTIONS ?= targets commands pages
+bench: .venv/installed-for-tests
+	$(BIN)/python benchmarks/run.py $(SECTIONS)
 
 # Fetches what can live in .tools, and says how to get the rest. Tests skip without their program.
 tools:

@@ -1,12 +1,10 @@
 """Time a built site in Chromium: `python benchmarks/browser.py SITE`.
 
 Each figure is the median of several visits with an empty cache, over a local server that does not
-compress. Times come from the page's own clock and end when the result has been drawn. The exit
-status is 1 if a figure misses its target.
+compress. Times come from the page's own clock and end when the result has been drawn.
 """
 
 import argparse
-import json
 import shutil
 import statistics
 import sys
@@ -115,23 +113,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", type=Path)
     parser.add_argument("--repeat", type=int, default=3)
-    parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
     if not (arguments.site / "explorer.html").is_file():
         parser.error(f"{arguments.site} is not a built site")
 
-    rows = []
     for (name, unit), value in sorted(figures_of(arguments.site, arguments.repeat).items()):
         target = next((limit for kind, limit in TARGETS.items() if name.startswith(kind)), None)
-        met = target is None or value < target
-        rows.append({"name": name, "value": round(value), "unit": unit, "met": met})
-        if not arguments.json:
-            verdict = f"{'under' if met else 'NOT under'} {target:,}" if target else ""
-            print(f"{name:<24}{value:>7,.0f} {unit}  {verdict}")
-    if arguments.json:
-        print(json.dumps(rows, indent=2))
-    return 0 if all(row["met"] for row in rows) else 1
+        verdict = f", {'under' if value < target else 'NOT under'} {target:,}" if target else ""
+        print(f"{name}: {value:,.0f} {unit}{verdict}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

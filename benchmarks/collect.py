@@ -61,7 +61,7 @@ def main():
         measure(given.artifacts, given.tests, given.latency, threads)
         for threads in (downloads.THREADS, 1)
     )
-    print(f"Parallel takes {parallel / serial:.1%} of the serial time.")
+    print(f"Parallel ÷ serial: {parallel / serial:.1%}")
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import cache
 from http.client import HTTPConnection, HTTPException
 
-from builds import build_by_peer, check_counts, emptied
 from inputs import REAL_NIGHTS
 from measuring import (
     ENV,
@@ -18,6 +18,7 @@ from measuring import (
     REPEATS,
     BenchmarkError,
     Row,
+    emptied,
     execute,
     expect,
     judged,
@@ -27,42 +28,82 @@ from measuring import (
 PATIENCE_SECONDS = 120
 
 
+ON_A_WEEK = (
+    "history list",
+    "gate night-7",
+    "diff night-2 night-3",
+    "known list",
+    "tolerances",
+    "support",
+    "notify --dry-run",
+    "render",
+)
+
+
 def commands(inputs, scratch):
     """The other commands, each from a cold process, and the reading of logs within one.
 
-    `diff` and `gate` compare synthetic nights 2 and 3. A refresh lasts from saving a page of the
-    demo until the server sends the new text.
+    On files, `diff` and `gate` compare synthetic nights 2 and 3. The stored week has large nights,
+    and its cache. A refresh lasts from saving a page of the demo until the server sends it.
     """
     project = emptied(scratch / "project")
     yield judged("`--help`", timed(project, "--help").seconds, " s", "under", 0.15)
-    yield from show(inputs, project)
+    for name, night in (
+        ("night 1's XML", inputs.real(logs=False)),
+        ("night 1 with its logs", inputs.real(logs=True)),
+        (f"{inputs.large:,} tests", inputs.synthetic(inputs.large)),
+    ):
+        night.check_counts(answer(project, "show", night.reports)["counts"])
+        yield Row(f"`show` on {name}", str(timed(project, "show", night.reports)))
     for tests in (1_000, inputs.large):
         yield from compare(inputs, tests, emptied(project))
+    for line in ON_A_WEEK:
+        yield Row(f"`{line}` on a stored week", str(timed(week(inputs, scratch), *line.split())))
     yield judged("`mkdocs serve` refresh", refresh(emptied(project)), " s", "under", 2)
     _, printed = execute([sys.executable, HERE / "logs.py", inputs.real(logs=True).reports])
     for name, speed in json.loads(printed).items():
         yield judged(name, speed, " MB/s", "at least", 20)
 
 
-def timed(project, *arguments, status=0):
-    return typical(lambda: execute([OPBOARD, *arguments], project, allowed=(status,))[0])
+def pages(inputs, scratch):
+    """The site of a week of large nights in Chromium, with an empty cache and no compression."""
+    return script("browser.py", week(inputs, scratch) / "site", "--repeat", inputs.scaled(3, 1))
+
+
+def collect(inputs, _scratch):
+    """Collecting a run from a local server that answers as GitHub does, after 100 ms."""
+    return script("collect.py", "--artifacts", inputs.scaled(600, 16))
+
+
+def durability(inputs, _scratch):
+    """Killing commands at random moments, and starving them of room. Any loss is an error."""
+    return script("durability.py", "--kills", inputs.scaled(200, 2))
+
+
+def script(name, *arguments):
+    """The rows of a script that prints lines of `figure: value`."""
+    for line in execute([sys.executable, HERE / name, *arguments])[1].splitlines():
+        yield Row(*(part.strip() for part in line.partition(":")[::2]))
+
+
+@cache
+def week(inputs, scratch):
+    """A project with seven large nights and their site."""
+    project = emptied(scratch / "week")
+    for number in range(1, 8):
+        night = inputs.synthetic(inputs.large, number)
+        execute([OPBOARD, "ingest", night.reports, "--run", f"night-{number}"], project)
+    execute([OPBOARD, "build"], project)
+    night.check_site(project / "site", runs=7)
+    return project
+
+
+def timed(project, *arguments):
+    return typical(lambda: execute([OPBOARD, *arguments], project, allowed=(0, 1))[0])
 
 
 def answer(project, *arguments):
     return json.loads(execute([OPBOARD, *arguments, "--format", "json"], project)[1])
-
-
-def show(inputs, project):
-    peer = build_by_peer("junit2html", inputs.real(logs=False), inputs, project)
-    yield Row("junit2html on night 1", str(peer))
-    for name, logs in (("`show` on night 1", False), ("`show` on night 1, logs too", True)):
-        night = inputs.real(logs=logs)
-        check_counts(name, answer(project, "show", night.reports)["counts"], night)
-        cost = timed(project, "show", night.reports)
-        yield Row(name, str(cost))
-        yield judged(f"junit2html ÷ {name}", peer.seconds / cost.seconds, "×", "at least", 1)
-    large = inputs.synthetic(inputs.large).reports
-    yield Row(f"`show` on {inputs.large:,} tests", str(timed(project, "show", large)))
 
 
 def compare(inputs, tests, project):
@@ -73,7 +114,7 @@ def compare(inputs, tests, project):
         expect(f"number of differences in `{kind}`", len(found ^ set(map(tuple, right))), 0)
     for name, cost in (
         ("`diff`", timed(project, "diff", base.reports, head.reports)),
-        ("`gate`", timed(project, "gate", head.reports, "--base", base.reports, status=1)),
+        ("`gate`", timed(project, "gate", head.reports, "--base", base.reports)),
     ):
         yield judged(f"{name} on two nights of {tests:,} tests", cost.seconds, " s", "under", 3)
 

@@ -5,6 +5,7 @@ import operator
 import os
 import resource
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -26,7 +27,7 @@ ENV = {
     and not name.startswith(("CI_", "GITHUB_", "GITLAB_"))
 }
 REPEATS = 5
-ENOUGH_SECONDS = 20  # no further repeat starts after this long
+ENOUGH_SECONDS = 15  # no further repeat starts after this long
 MB, MIB = 10**6, 2**20
 BOUNDS = {"under": operator.lt, "at most": operator.le, "at least": operator.ge}
 
@@ -56,6 +57,8 @@ class Row(NamedTuple):
 
 def judged(figure, value, unit, bound, limit):
     measured = f"{value:,.{2 if value < 10 else 1 if value < 100 else 0}f}{unit}"
+    if limit is None:
+        return Row(figure, measured)
     met = BOUNDS[bound](value, limit)
     return Row(figure, measured, f"{bound} {limit:,g}{unit}", "met" if met else "**missed**")
 
@@ -64,13 +67,18 @@ def say(text):
     print(text, file=sys.stderr, flush=True)
 
 
-def execute(command, folder=None, *, allowed=(0,)):
+def execute(command, folder=None, *, allowed=(0,), env=None):
     """The cost of a command and what it printed."""
     command = [str(word) for word in command]
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
-            command, cwd=folder, env=ENV, stdin=subprocess.DEVNULL, stdout=out, stderr=errors
+            command,
+            cwd=folder,
+            env=ENV | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=errors,
         )
         with _memory_samples(process.pid) as samples:
             _, status, usage = os.wait4(process.pid, 0)
@@ -116,6 +124,12 @@ def typical(once):
     seconds, cpu_seconds, mebibytes, _ = zip(*costs, strict=True)
     medians = map(statistics.median, (seconds, cpu_seconds))
     return Cost(*medians, max(mebibytes), len(costs))
+
+
+def emptied(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
 
 
 def megabytes(folder):

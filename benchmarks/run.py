@@ -1,7 +1,7 @@
-"""Reproduce every figure of the manual, as Markdown: `python benchmarks/run.py [SECTION]...`.
+"""Reproduce the figures of the manual, as Markdown: `python benchmarks/run.py [SECTION]...`.
 
-Needs the `test` extra and an idle machine, Java and Node for the peers, and Chromium for the
-browser. Every build's counts are checked against the right answers.
+Needs the `test` extra, git and an idle machine; Java and Node for the peers, and Chromium for the
+pages. Every build's counts are checked against the right answers.
 """
 
 import compileall
@@ -20,21 +20,19 @@ import click
 import commands
 import measuring
 import psutil
-import scripts
 from inputs import Inputs
 from measuring import HERE, OPBOARD, BenchmarkError, execute, say
 
-# A section yields rows, or an error in place of some. Its docstring is printed as its method.
+# A section yields rows. Its docstring is printed as its method.
 SECTIONS = {
-    "peers": builds.peers,
-    "growth": builds.growth,
-    "shapes": builds.shapes,
+    "targets": builds.targets,
     "commands": commands.commands,
-    "browser": scripts.browser,
-    "collect": scripts.collect,
-    "durability": scripts.durability,
+    "pages": commands.pages,
+    "peers": builds.peers,
+    "shapes": builds.shapes,
+    "collect": commands.collect,
+    "durability": commands.durability,
 }
-FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 
 def machine():
@@ -56,39 +54,25 @@ def compile_bytecode(scratch):
     execute([OPBOARD, "build", HERE.parent / "examples" / "onnx" / "run-1"], scratch)
 
 
-def results(section, inputs, scratch):
-    try:
-        yield from section(inputs, scratch)
-    except BenchmarkError as error:
-        yield error
-
-
 def report(name, inputs, scratch):
-    """Print one section's table as it is measured, and return the errors."""
+    """Print one section's table as it is measured, and return whether all of it could be."""
     method = " ".join(inspect.getdoc(SECTIONS[name]).split())
     print(f"\n## {name.capitalize()}\n\n{method}\n")
     print("| Figure | Measured | Target | Result |\n|---|---|---|---|", flush=True)
-    errors = []
-    for row in results(SECTIONS[name], inputs, scratch):
-        if isinstance(row, BenchmarkError):
-            errors.append(row)
-            print(f"| Error | {str(row).splitlines()[0]} | | **failed** |", flush=True)
-        else:
+    try:
+        for row in SECTIONS[name](inputs, scratch):
             print(f"| {' | '.join(row)} |", flush=True)
-    return errors
+    except BenchmarkError as error:
+        say(f"\nError: {error}")
+        return False
+    return True
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
 @click.option(
-    "--tools",
-    type=FOLDER,
-    default=HERE.parents[1] / "shared" / "bench",
-    help="The folder of make_night.py and peers.sh.",
-)
-@click.option(
     "--work",
-    type=FOLDER,
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     default=Path(tempfile.gettempdir(), "opboard-bench"),
     help="Where inputs are kept between runs, about 4 GB. Delete one to have it made again.",
 )
@@ -98,33 +82,21 @@ def report(name, inputs, scratch):
     default=1.0,
     help="Shrink the inputs and repeats for a trial, as with 0.01.",
 )
-@click.option("--prepare", is_flag=True, help="Make every input and measure nothing.")
-def main(sections, tools, work, scale, prepare):
+def main(sections, work, scale):
     """Measure the sections named, or all, and print Markdown tables.
 
     The exit status is 1 if a command fails or gives a wrong count. A missed target is only marked.
     """
-    inputs = Inputs(work, tools, scale)
     work.mkdir(parents=True, exist_ok=True)
-    if prepare:
-        inputs.make_all()
-        return
     print(machine())
     if scale < 1:
         measuring.ENOUGH_SECONDS *= scale
         print(f"\n**A trial at {scale:g} of full size: the targets are for full size.**")
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=work) as folder:
         compile_bytecode(Path(folder))
-        errors = [
-            error for name in sections or SECTIONS for error in report(name, inputs, Path(folder))
-        ]
-    for message in dict.fromkeys(map(str, errors)):
-        say(f"\nError: {message}")
-    sys.exit(1 if errors else 0)
+        done = [report(name, Inputs(work, scale), Path(folder)) for name in sections or SECTIONS]
+    sys.exit(not all(done))
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchmarkError as error:
-        sys.exit(f"Error: {error}")
+    main()

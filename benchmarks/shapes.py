@@ -1,14 +1,9 @@
-"""Write a night of an awkward shape: `python benchmarks/shapes.py GENERATOR SHAPE TESTS OUT`.
+"""Bend the first synthetic night into a shape: `python benchmarks/shapes.py OUT SHAPE TESTS`."""
 
-GENERATOR is make_night.py, whose first night is bent into the shape. As there, the right answers
-go to OUT.truth.json.
-"""
-
-import importlib
-import json
 import sys
-from collections import Counter
 from pathlib import Path
+
+import make_night as night
 
 TESTS_A_FILE = 135  # 20,000 files at full size
 TESTS_AN_OP = 540  # 5,000 ops
@@ -20,7 +15,7 @@ def word(number):
     return f"{number:07}".translate(LETTERS)
 
 
-def small_files(night, results):
+def small_files(results):
     backends, files = night.BACKENDS, len(results) // TESTS_A_FILE
     shards = {name: len(range(index, files, len(backends))) for index, name in enumerate(backends)}
     row = len(backends) * len(night.DTYPES)
@@ -30,7 +25,7 @@ def small_files(night, results):
     }
 
 
-def many_ops(night, results):
+def many_ops(results):
     row, ops = len(night.BACKENDS) * len(night.DTYPES), len(results) // TESTS_AN_OP
     changed = {}
     for index, (test, result) in enumerate(results.items()):
@@ -39,7 +34,7 @@ def many_ops(night, results):
     return changed
 
 
-def no_ops(night, results):
+def no_ops(results):
     class Scenario(night.Test):
         __slots__ = ()
 
@@ -56,7 +51,7 @@ def no_ops(night, results):
     return changed
 
 
-def all_failing(night, results):
+def all_failing(results):
     night.FRAME = ""  # with the usual traces, this would be ten times as many bytes
     return {
         test: night.Result("failed", f"RuntimeError: kernel {word(index)} did not launch")
@@ -81,7 +76,8 @@ def join_files(out):
 
 
 SHAPES = {
-    "one-file": lambda _, results: results,
+    "usual": dict,
+    "one-file": dict,
     "small-files": small_files,
     "many-ops": many_ops,
     "no-ops": no_ops,
@@ -89,22 +85,14 @@ SHAPES = {
 }
 
 
-def write(generator, shape, size, out):
-    sys.path.insert(0, str(generator.parent))
-    night = importlib.import_module(generator.stem)
+def write(out, shape, size):
     tests = night.population(size, 1)
-    results = SHAPES[shape](night, night.play(tests, night.story(tests, 1), 1, 1))
+    results = SHAPES[shape](night.play(tests, night.story(tests, 1), 1, 1))
     night.write_reports(out, results, 1)
     if shape == "one-file":
         join_files(out)
-    truth = {
-        "tests": len(results),
-        "counts": Counter(result.status for result in results.values()),
-        "flaky": sum(result.attempts > 1 for result in results.values()),
-        "ops": 0 if shape == "no-ops" else len({test.op for test in results}),
-    }
-    out.with_suffix(".truth.json").write_text(json.dumps(truth))
+    night.write_truth(out, results, ops=0 if shape == "no-ops" else len({t.op for t in results}))
 
 
 if __name__ == "__main__":
-    write(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), Path(sys.argv[4]))
+    write(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

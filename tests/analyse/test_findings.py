@@ -230,12 +230,13 @@ def test_a_list_of_failures_is_described_but_proves_no_pattern(tmp_path):
 
 
 @pytest.mark.parametrize(("size", "seed"), [(1_500, 2), (6_000, 3)])
-def test_a_synthetic_week(tmp_path, shared, size, seed):
+def test_a_synthetic_week(tmp_path, pytestconfig, size, seed):
     runs, truths = [], []
     for night in range(1, 8):
         out = tmp_path / f"night-{night}"
         options = [f"--tests={size}", f"--night={night}", f"--seed={seed}"]
-        subprocess.run([sys.executable, shared / "bench/make_night.py", out, *options], check=True)
+        generator = pytestconfig.rootpath / "benchmarks/make_night.py"
+        subprocess.run([sys.executable, generator, out, *options], check=True)
         runs.append(run_of(out))
         truths.append(json.loads(out.with_suffix(".truth.json").read_text()))
     story = truths[0]["story"]
