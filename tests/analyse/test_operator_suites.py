@@ -96,6 +96,8 @@ t.test_activation_op.TestTanhAPI | test_errors | Tanh
 t.test_activation_op.TestZorble | test_errors | Zorble
 t.test_reduce_op.TestMaxFP16Op | test_check_output | Max
 Layers | StridedSlice2dInt16 | StridedSlice
+t.test_fused_zap_softmax | test_ignored_rows | fused_zap_softmax
+t.test_zap_loss | test_ignored_rows | zap_loss
 t.test_b | test_resize_bilinear | resize
 t.test_b | test_shift_func[fftshift] | fftshift
 t.test_b | test_logic_comparison[logical_or-int64] | logical_or

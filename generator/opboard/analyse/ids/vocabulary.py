@@ -78,6 +78,7 @@ def reads_as_check(name: str) -> bool:
 
 
 def reads_as_op(name: str) -> bool:
+    """Whether a name starts as those of ops do, with `fused` or `aten`, say."""
     return name.startswith("_") or name.partition("_")[0] in word_set("op_words")
 
 
@@ -134,10 +135,6 @@ class Vocabulary:
         """Whether the name means an op even in an ordinary test's name."""
         return squash(name) in self.plain_keys
 
-    def is_distinctive(self, name: str) -> bool:
-        """Whether the name is evidence of an operator suite: `cumsum`, but not `add` or `sort`."""
-        return squash(name) in self.distinctive_keys
-
     @cached_property
     def own_keys(self) -> frozenset[str]:
         return frozenset(map(squash, self.own_ops))
@@ -151,6 +148,7 @@ class Vocabulary:
 
     @cached_property
     def plain_keys(self) -> frozenset[str]:
+        """`any_keys` less the everyday words, such as `sort` and `empty`."""
         return self.any_keys.difference(map(squash, word_list("everyday_ops"))) | self.own_keys
 
     @cached_property
@@ -162,6 +160,7 @@ class Vocabulary:
 
     @cached_property
     def distinctive_keys(self) -> frozenset[str]:
+        """The ops that are evidence of an operator suite: `cumsum`, but not `add` or `sort`."""
         return self.inner_keys - word_set("short_ops")
 
     @cached_property

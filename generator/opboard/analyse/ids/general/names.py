@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -82,8 +82,11 @@ class Words:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._found = list(WORD.finditer(name, 0, _LONGEST_NAME))
-        self.words = [word[0].lower() for word in self._found]
+        self.words = list(map(str.lower, WORD.findall(name, 0, _LONGEST_NAME)))
+
+    @cached_property
+    def _found(self) -> list[re.Match[str]]:
+        return list(WORD.finditer(self.name, 0, _LONGEST_NAME))
 
     def span(self, first: int, end: int, *, cut: int = 0) -> Span:
         """The words from `first` up to `end`, less the last `cut` characters."""
@@ -106,10 +109,11 @@ class Words:
 
     def _case_number(self, at: int) -> str:
         """The end of a word that numbers a case: in `add3` and `Pad3dInt8`, but not `dot3d`."""
-        found, following = _NUMBER.search(self.words[at]), self.name[self._found[at].end() :]
+        found = _NUMBER.search(self.words[at])
         if not found or self.words[at + 1 : at + 2] == ["d"]:  # `Filter2D`
             return ""
-        return found[0] if found[0].isdigit() or following[:1].isupper() else ""
+        is_case = found[0].isdigit() or self.name[self._found[at].end() :][:1].isupper()
+        return found[0] if is_case else ""
 
     def first_op(self, keys: AbstractSet[str]) -> Span | None:
         return next(filter(None, (self.op_at(at, keys) for at in range(len(self.words)))), None)
@@ -120,12 +124,14 @@ class Words:
 
 
 class FunctionName(NamedTuple):
+    """A function's name, and the op that it starts with."""
+
     words: Words
     start: int  # the first word that is not about the kind of test
     leading: Span | None  # the known op there
 
 
-class HolderName(NamedTuple):
+class GroupName(NamedTuple):
     """A class's or module's name, less `Test` and the words for a case."""
 
     text: str = ""  # empty if it cannot be an op
@@ -142,11 +148,11 @@ class Names:
     """Reads each name once. `affixes` are words that this suite puts before or after its ops."""
 
     def __init__(self, vocabulary: Vocabulary, affixes: AbstractSet[str] = frozenset()) -> None:
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self._kinds = word_set("kind_words")
         self._fillers = vocabulary.case_words | self._kinds | DTYPE_SPELLINGS | affixes
         self.of_function = cache(self._function)
-        self.of_class = cache(self._holder)
+        self.of_class = cache(self._group)
 
     def with_affixes(self, functions: Iterable[str], ops: AbstractSet[str]) -> "Names":
         """A reader that passes over words beside several `ops`, as `ttnn` in `test_ttnn_add`."""
@@ -157,10 +163,10 @@ class Names:
                 for word in words.words[start : op.first] + words.words[op.end : op.end + 1]:
                     beside[word].add(op.key)
         common = (word for word, found in beside.items() if len(found) >= _OPS_PER_AFFIX)
-        affixes = {word for word in common if not reads_as_op(word)} - self._vocabulary.any_keys
-        return Names(self._vocabulary, affixes) if affixes - self._fillers else self
+        affixes = {word for word in common if not reads_as_op(word)} - self.vocabulary.any_keys
+        return Names(self.vocabulary, affixes) if affixes - self._fillers else self
 
-    def of_module(self, module: str) -> HolderName:
+    def of_module(self, module: str) -> GroupName:
         return self.of_class(module.rpartition(".")[2])
 
     def may_be_op(self, name: str) -> bool:
@@ -188,7 +194,7 @@ class Names:
     def _function(self, name: str) -> FunctionName:
         words = Words(name)
         for at, word in enumerate(words.words):
-            op = words.op_at(at, self._vocabulary.op_keys)
+            op = words.op_at(at, self.vocabulary.op_keys)
             is_filler = self.is_filler(word)
             # `empty` is an op in `test_empty` and `test_empty_like`, but not in `test_empty_sum`.
             if op and (not is_filler or op.end > at + 1 or len(words.words) == 1):
@@ -197,27 +203,27 @@ class Names:
                 return FunctionName(words, at, None)
         return FunctionName(words, len(words.words), None)
 
-    def _holder(self, name: str) -> HolderName:
+    def _group(self, name: str) -> GroupName:
         name = without_affixes(name)
         marked = _MARKED.fullmatch(name)
         words = Words(marked[1] if marked else name)
-        keys = self._vocabulary.op_keys
+        keys = self.vocabulary.op_keys
         if not words.words or self._kinds.issuperset(words.words):
-            return HolderName()
+            return GroupName()
         if squash(words.name) in keys:
-            return HolderName(words.name, is_known=True, is_marked=bool(marked))
+            return GroupName(words.name, is_known=True, is_marked=bool(marked))
         if marked:
             text = _LAST_DTYPE.sub("", words.name)
-            return HolderName(text, squash(text) in keys, is_marked=True)
+            return GroupName(text, squash(text) in keys, is_marked=True)
         words, first, op = self._function(re.sub(r"^(?:DataFrame|Series)", "", words.name))
         end = self.end_of_name(words.words, op.end - 1 if op else first)
-        if op and (op.end == end or words.words[op.end] in self._kinds) and len(words.words[0]) > 1:
-            is_plain = self._vocabulary.is_plainly_op(op.key)
+        if op and (op.end == end or words.words[op.end] in self._kinds):
+            is_plain = self.vocabulary.is_plainly_op(op.key)
             # `TestPadEmpty` is about `pad`; `TestWithPad` only if its module names no op.
             is_known = first == 0 and (is_plain or len(words.words) == end)
-            return HolderName(op.text, is_known, leading=op.text if is_plain or not first else "")
+            return GroupName(op.text, is_known, leading=op.text if is_plain or not first else "")
         is_plural = not op and re.search(r"(?<![isu])s$", name)
         if first or not words.words or is_plural or not self.may_be_op(name):
-            return HolderName()
-        leading = op.text if op and self._vocabulary.is_plainly_op(op.key) else ""
-        return HolderName(words.span(0, end).text, leading=leading)
+            return GroupName()
+        leading = op.text if op and self.vocabulary.is_plainly_op(op.key) else ""
+        return GroupName(words.span(0, end).text, leading=leading)

@@ -74,6 +74,7 @@ def _classes(ids: pl.DataFrame) -> pl.DataFrame:
     module = (
         pl.when(is_class).then(path.str.strip_suffix(last).str.strip_suffix(".")).otherwise(path)
     )
+    # What follows two underscores in a kernel's class is its variant.
     dtype = pl.when(is_class).then(last.str.extract(_CLASS_DTYPE))
     own_class = (
         pl.when(dtype.is_null())

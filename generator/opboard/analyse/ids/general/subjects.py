@@ -6,9 +6,10 @@ list has is an op where most of its siblings are: the classes of a module, the m
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from opboard.analyse.ids.general.names import (
-    HolderName,
+    GroupName,
     Names,
     Subject,
     Sureness,
@@ -57,6 +58,8 @@ def _start_with(functions: Sequence[Function], *keys: str) -> bool:
 
 
 class _Finder:
+    """Finds the ops of the functions of an operator suite, from the module inwards."""
+
     def __init__(self, functions: Sequence[Function], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         names = (function.name for function in functions)
@@ -68,8 +71,8 @@ class _Finder:
         module_ops = self._module_ops()
         for module, functions in self._modules.items():
             classes = _grouped(functions, lambda function: function.own_class)
-            holders = [self._names.of_class(name) for name in classes if name]
-            votes = [holder.is_known or holder.is_marked for holder in holders]
+            groups = [self._names.of_class(name) for name in classes if name]
+            votes = [group.is_known or group.is_marked for group in groups]
             among_ops = are_most(votes) or (any(votes) and is_kind(module.rpartition(".")[2]))
             for members in classes.values():
                 shared = self._class_op(members, module_ops.get(module), among_ops=among_ops)
@@ -113,7 +116,11 @@ class _Finder:
             not function.own_class and function.name.partition("_")[0] in word_set("class_checks")
             for function in functions
         )
-        return name.text if name.is_known or name.is_marked or 2 * checks >= len(functions) else ""
+        last_words = Words(name.text).words[-2:]  # as in `test_fused_linear_cross_entropy`
+        endings = {"".join(last_words[at:]) for at in range(len(last_words))}
+        ends_in_op = not endings.isdisjoint(self._vocabulary.distinctive_keys) or "loss" in endings
+        is_op = name.is_known or name.is_marked or ends_in_op or 2 * checks >= len(functions)
+        return name.text if is_op else ""
 
     def _class_op(
         self, functions: Sequence[Function], module_op: Subject | None, *, among_ops: bool
@@ -125,13 +132,10 @@ class _Finder:
             return module_op
         if self._holds_many(name.text, functions):
             return None
-        # `TestElementwiseAddOp_1` in `test_elementwise_add_op.py`, but not `TestBoxBlur`.
-        module_key = squash(module_op.op) if module_op else ""
-        is_modules = bool(module_key) and Words(own_class).holds(module_key)
         if name.is_known:
-            is_op = not (is_modules and len(name.key) < len(module_key))
-        elif name.is_marked:
-            is_op = not is_modules
+            is_op = True
+        elif name.is_marked:  # unless it is only a case of its module's op, as `TestBigBlitOp`
+            is_op = not (module_op and Words(own_class).holds(squash(module_op.op)))
         else:
             is_op = not is_about_the_library(module) and self._runs_as_an_op(name, functions)
         if is_op:
@@ -140,7 +144,7 @@ class _Finder:
         learnt = name.leading or (name.text if is_learnt else "")
         return module_op or (Subject(learnt, None, Sureness.LEARNT) if learnt else None)
 
-    def _runs_as_an_op(self, name: HolderName, functions: Sequence[Function]) -> bool:
+    def _runs_as_an_op(self, name: GroupName, functions: Sequence[Function]) -> bool:
         """Whether a class runs on devices and in dtypes, or on one of them with a second sign."""
         signs = max(function.has_dtype + function.has_device for function in functions)
         own_class, module = functions[0].own_class, functions[0].module
@@ -166,20 +170,16 @@ class _Finder:
     def _function_ops(
         self, functions: Sequence[Function], shared: Subject | None
     ) -> dict[int, Subject]:
-        found: list[Subject | None]
-        if shared:
-            found = [self._own_or_shared(function, shared) for function in functions]
-        else:
-            found = list(map(Siblings(functions, self._names, self._vocabulary).subject, functions))
-        return {
-            function.function_id: subject
-            for function, named in zip(functions, found, strict=True)
-            if (
-                subject := Subject(function.name, "", Sureness.KNOWN) if function.is_call else named
-            )
-        }
+        """The op of each function of a class. `shared` is the class's own op, or its module's."""
+        find = partial(self._own_or, shared) if shared else Siblings(functions, self._names).subject
+        found = {}
+        for one in functions:
+            if subject := Subject(one.name, "", Sureness.KNOWN) if one.is_call else find(one):
+                found[one.function_id] = subject
+        return found
 
-    def _own_or_shared(self, function: Function, shared: Subject) -> Subject:
+    def _own_or(self, shared: Subject, function: Function) -> Subject:
+        """The op of the function's class or module, unless its own name clearly has another."""
         words, start, own = self._names.of_function(function.name)
         key = squash(shared.op)
         repeated = words.first_op({key}) if key in squash(function.name) else None

@@ -67,8 +67,8 @@ def _has_distinctive_ops(functions: Sequence[_Evidence], share: float) -> bool:
 def _known_ops(function: Function, names: Names) -> set[str]:
     """The known ops that a function, its class, its module or its parameters name."""
     words, start, leading = names.of_function(function.name)
-    holders = (names.of_class(function.own_class), names.of_module(function.module))
-    ops = {holder.key for holder in holders if holder.is_known}
+    groups = (names.of_class(function.own_class), names.of_module(function.module))
+    ops = {group.key for group in groups if group.is_known}
     # A few may be options, unless the function, as `test_unary`, has nothing else to be about.
     if len(function.parameter_ops) > _FEWEST_OPS or start == len(words.words):
         ops.update(map(squash, function.parameter_ops))
@@ -77,8 +77,8 @@ def _known_ops(function: Function, names: Names) -> set[str]:
 
 def _marked_ops(function: Function, names: Names) -> set[str]:
     """The names that are ops by their form, as `BlitOpTest`, `[__add__]` and `MUL(type=f16)`."""
-    holders = (names.of_class(function.own_class), names.of_module(function.module))
-    marked = {holder.key for holder in holders if holder.is_marked}
+    groups = (names.of_class(function.own_class), names.of_module(function.module))
+    marked = {group.key for group in groups if group.is_marked}
     marked.update(op for op in function.parameter_ops if op.startswith("__"))
     is_named = function.is_call or function.own_class.endswith("OpTest")
     return marked or ({function.name} if is_named else set())
