@@ -30,8 +30,9 @@ from opboard.render.site.views.listing import (
     listings,
     sizes_of,
 )
-from opboard.render.site.views.losses import alike
+from opboard.render.site.views.losses import in_brief
 
+_CAUSES = 6
 _SLOWEST = 15
 _OPS_PER_REASON = 60
 _NO_TEST = "No test was reported"
@@ -46,7 +47,7 @@ def pages(site: Site) -> Iterator[Page]:
     missing = listings(site.missing, "backend", most=50, budget=500)
     slowest = listings(_slowest(site), "backend", most=_SLOWEST, budget=1_500)
     changes, moves = _change_counts(site), _rate_moves(site)
-    never_run = _never_run(site)
+    causes, never_run = _causes(site), _never_run(site)
     by_dtype = not grids.has_few_dtypes(site)
     matrices = _op_by_dtype(site) if by_dtype else _op_by_backend(site, ops)
     for row in backend_rows(site):
@@ -54,11 +55,12 @@ def pages(site: Site) -> Iterator[Page]:
         data = {
             "name": name,
             "row": row,
-            "problems": alike(problems_of(site, name, site.board.runs[-1])),
+            "problems": in_brief(problems_of(site, name, site.board.runs[-1]), site.board.findings),
             "accounts": accounts[name],
             "changes": changes.get(name, {}),
             "rate_move": moves.get(name),
             "supported": grid and supported_chart(row.trend.runs, name),
+            "causes": causes.get(name, NOTHING),
             "failing": failures.get(name, NOTHING),
             "only_here": only_here.get(name, NOTHING),
             "missing": missing.get(name, NOTHING),
@@ -78,15 +80,17 @@ def _side_by_side(site: Site, accounts: dict[str, Accounts], ops: grids.OpCells)
     # Where one backend runs only some dtypes, a whole op's state would differ for that alone.
     alone = set(site.failures.filter("only_here")["op"])
     differing = {op: ops[op] for op in alone & ops.keys()}
+    states = {
+        name: Counter(cells[name].state if name in cells else None for cells in ops.values())
+        for name in names
+    }
     data = {
         "rows": rows,
         "accounts": accounts,
         "incomplete": {name for name in names if problems_of(site, name, site.board.runs[-1])},
         "only_here": sizes_of(site.failures.filter("only_here"), "backend"),
-        "states": {
-            name: Counter(cells[name].state if name in cells else None for cells in ops.values())
-            for name in names
-        },
+        "states": states,
+        "present": set().union(*states.values()),
         "grid": grids.fitted(grids.by_backend(site, differing)),
     }
     return Page(urls.BACKENDS, "backends.md", "Backends", data, tab="Backends")
@@ -105,6 +109,22 @@ def _op_by_backend(site: Site, ops: grids.OpCells) -> dict[str | None, grids.Gri
         for name, cells in own.items()
         if cells
     }
+
+
+def _causes(site: Site) -> dict[str, Listing[Row]]:
+    """By backend, its largest causes."""
+    causes = (
+        site.failures.group_by("backend", "cause")
+        .agg(
+            tests=pl.len(),
+            new=(pl.col("account") == "new").sum(),
+            ops=pl.col("op").filter(~pl.col("victim")).drop_nulls().n_unique(),
+        )
+        .drop_nulls("cause")
+        .sort("tests", "cause", descending=[True, False])
+    )
+    kept, sizes = first_of_each(causes, "backend", most=_CAUSES, budget=1_000)
+    return grouped(kept, "backend", sizes)
 
 
 def _change_counts(site: Site) -> dict[str, dict[str, int]]:

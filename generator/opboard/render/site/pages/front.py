@@ -10,7 +10,7 @@ from opboard.render.site.site import Site
 from opboard.render.site.views.causes import by_family, cause_rows
 from opboard.render.site.views.counts import accounts_by_backend, accounts_of, backends_in_use
 from opboard.render.site.views.listing import NOTHING
-from opboard.render.site.views.losses import alike
+from opboard.render.site.views.losses import in_brief
 
 _TESTS_SHOWN = 5
 _CAUSES_SHOWN = 6
@@ -21,7 +21,7 @@ def pages(site: Site) -> Iterator[Page]:
     comparison = site.board.comparison
     broke = changes.get("broke", NOTHING)
     data = {
-        "problems": alike(site.run.problems),
+        "problems": in_brief(site.run.problems, site.board.findings),
         "accounts": accounts_of(site.failures),
         "backends": backends_in_use(site),
         "accounts_by_backend": accounts_by_backend(site),
