@@ -66,3 +66,11 @@ def test_only_a_command_gets_workers_and_they_end_when_it_is_killed(first, has_w
         parent.kill()
         # Workers share the pipe, so it closes only when the last of them has ended.
         assert parent.communicate(timeout=30)[0] == ""
+
+
+def test_a_worker_that_dies_is_a_plain_error():
+    dying = "import os, opboard.background as b; list(b.in_processes(os._exit, iter([1, 1]), int))"
+    done = subprocess.run(
+        [sys.executable, "-c", dying], capture_output=True, text=True, check=False
+    )
+    assert "OpboardError: A worker was killed" in done.stderr

@@ -9,19 +9,21 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
 from threading import Thread
 from typing import ParamSpec, TypeVar
 from weakref import WeakSet
 
+from opboard.errors import OpboardError
+
 P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 
 MOST_PROCESSES = 8  # one caller cannot keep more of them busy
-BYTES_AHEAD = 24 * 2**20  # enough work to last while the caller imports polars
+BYTES_A_WORKER = 12 * 2**20  # begun ahead of the caller; they last while it imports polars
 
 _pools = WeakSet[Executor]()  # at most one, whose workers end when nothing refers to it
 
@@ -66,16 +68,19 @@ def in_processes(
     begun = deque[tuple[T, Future[R]]]()
 
     def begin_more() -> None:
-        while len(begun) < _cores() or sum(size(item) for item, _ in begun) < BYTES_AHEAD:
+        while sum(size(item) for item, _ in begun) < BYTES_A_WORKER * _cores():
             if (item := next(items, None)) is None:
                 return
             begun.append((item, pool.submit(work, item)))
 
     def results() -> Iterator[tuple[T, R]]:
-        while begun:
-            item, future = begun.popleft()
-            begin_more()
-            yield item, future.result()
+        try:
+            while begun:
+                item, future = begun.popleft()
+                begin_more()
+                yield item, future.result()
+        except BrokenExecutor as error:
+            raise OpboardError("A worker was killed, perhaps for lack of memory.") from error
 
     begin_more()
     return results()
