@@ -16,7 +16,7 @@ T = TypeVar("T")
 _COLUMNS = (
     *("key", "backend", "config", "suite", "classname", "name", "op", "status"),
     *("seconds", "old_seconds", "recent", "first_bad", "last_good", "last_seen"),
-    *("retries", "flips", "mismatch", "run"),
+    *("retries", "flips", "mismatch", "account", "run"),
 )
 
 
