@@ -54,3 +54,10 @@ def test_a_stage_imports_nothing_from_a_later_one(stage):
 def test_analysis_does_no_io():
     names = {name for file in PACKAGE.glob("analyse/**/*.py") for name in imports(file)}
     assert not {name for name in names for io in IO_MODULES if f"{name}.".startswith(f"{io}.")}
+
+
+def test_only_a_log_loads_the_log_readers():
+    """Their patterns take long to compile, which every build would pay for."""
+    files = set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("read/formats/**/*.py"))
+    names = {name for file in files for name in imports(file)}
+    assert not {name for name in names if name.startswith("opboard.read.formats.logs")}

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opboard.read.formats.logs.listed_ids import parse_id
+from opboard.read.formats.listed_ids import parse_id
 from support.commands import command
 from support.nights import STICKY, WRONG, case, store, write_night, write_report
 from support.real_pytest import run_pytest

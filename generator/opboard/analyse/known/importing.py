@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from opboard.analyse.known.entry import Entry, escape
 from opboard.analyse.known.keywords import parse_keyword
 from opboard.errors import InputError
-from opboard.read.formats.logs.listed_ids import ListedId, parse_id
+from opboard.read.formats.listed_ids import ListedId, parse_id
 from opboard.read.rows.secrets import mask
 
 _LINK = re.compile(r"https?://[^\s),]+")

@@ -12,7 +12,7 @@ from opboard.analyse.known.importing import IdLine, entry_of
 from opboard.analyse.known.matching import match
 from opboard.analyse.known.skipping import ID, starts_another
 from opboard.analyse.node_ids import locate, node_id, node_ids, plain_id
-from opboard.read.formats.logs.listed_ids import ListedId, parse_id
+from opboard.read.formats.listed_ids import ListedId, parse_id
 
 
 @dataclass(frozen=True)

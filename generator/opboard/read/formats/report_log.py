@@ -15,9 +15,9 @@ from opboard.read import values
 from opboard.read.files.file import File
 from opboard.read.formats import xdist
 from opboard.read.formats.logs.model import Log, Session
-from opboard.read.formats.logs.pytest.ids import case_of
 from opboard.read.formats.logs.settle import settle
 from opboard.read.formats.logs.tracebacks import final_error
+from opboard.read.formats.pytest_ids import case_of
 from opboard.read.report import Case, Report, declare
 from opboard.records import FAILING, Status
 

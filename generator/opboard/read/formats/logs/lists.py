@@ -3,9 +3,9 @@
 import re
 
 from opboard.read.files.file import is_source_code
-from opboard.read.formats.logs.listed_ids import LINE, TEST_NAME, cells_of, id_in
+from opboard.read.formats.listed_ids import LINE, TEST_NAME, cells_of, id_in
 from opboard.read.formats.logs.model import Log, Session
-from opboard.read.formats.logs.pytest.ids import case_of
+from opboard.read.formats.pytest_ids import case_of
 from opboard.read.naming import module_of_classname
 from opboard.read.report import Case
 

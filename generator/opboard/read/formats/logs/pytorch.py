@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from opboard.read.formats.logs.model import Log, Session
-from opboard.read.formats.logs.pytest.ids import case_of
+from opboard.read.formats.pytest_ids import case_of
 from opboard.read.naming import module_of_file
 from opboard.read.report import Case, key_of
 from opboard.records import FAILING, Job

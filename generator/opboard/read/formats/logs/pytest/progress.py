@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from opboard.read.formats.logs.model import Session
-from opboard.read.formats.logs.pytest.ids import (
+from opboard.read.formats.pytest_ids import (
     FILE,
     NODE_ID,
     SUBTEST_VERDICTS,

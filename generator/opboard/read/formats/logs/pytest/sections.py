@@ -6,7 +6,10 @@ from functools import cached_property
 from itertools import chain
 
 from opboard.read.formats.logs.model import Log, Session, queues, with_bodies
-from opboard.read.formats.logs.pytest.ids import (
+from opboard.read.formats.logs.pytest.progress import TEST_LINE
+from opboard.read.formats.logs.pytest.spans import SECTION
+from opboard.read.formats.logs.tracebacks import final_error
+from opboard.read.formats.pytest_ids import (
     FILE,
     UP_TO_SPACE,
     VERDICTS,
@@ -14,9 +17,6 @@ from opboard.read.formats.logs.pytest.ids import (
     heading_of,
     plain,
 )
-from opboard.read.formats.logs.pytest.progress import TEST_LINE
-from opboard.read.formats.logs.pytest.spans import SECTION
-from opboard.read.formats.logs.tracebacks import final_error
 from opboard.read.report import Case, Key, key_of
 from opboard.records import FAILING, Status
 

@@ -7,7 +7,7 @@ such as `category,module.Class,name`. A bullet, quotes and a comment may stand a
 import re
 from typing import NamedTuple
 
-from opboard.read.formats.logs.pytest.ids import FILE, UP_TO_SPACE
+from opboard.read.formats.pytest_ids import FILE, UP_TO_SPACE
 
 _QUOTES = "'\"`"
 LINE = re.compile(
