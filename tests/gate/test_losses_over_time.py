@@ -62,6 +62,15 @@ def test_a_loss_lasts_until_it_is_retired_as_its_message_says(whole, less):
     assert completeness() == [True, True, True]
 
 
+def test_a_deselected_suite_is_no_loss_until_its_entry_expires(known_file):
+    whole, less = LOSSES["suite"]
+    play(whole, less, less)
+    for expires, is_complete in (("2999-01-01", True), ("2020-01-01", False)):
+        entry = f"suite: test_old, deselected: true, reason: hangs, expires: {expires}"
+        known_file.write_text(f"- {{{entry}}}")
+        assert completeness() == [True, is_complete, is_complete]
+
+
 def test_a_backend_is_still_lost_after_weeks():
     play(BOTH, *[ONE] * 9)
     assert not any(completeness()[1:])

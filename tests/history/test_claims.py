@@ -155,6 +155,20 @@ def test_a_future_time_that_0_1_0_stored_freezes_nothing(ids, wrong):
     assert board().latest.info.id == "n5"
 
 
+def test_one_slow_clock_does_not_bury_a_run():
+    store(0, BOTH)
+    write(-500, {"inductor": healthy()})
+    command("ingest", write(1, {"eager": broken()}, clean=False), "--run", "n1")
+    assert shown() == ["n0", "n1"]
+
+
+def test_a_password_in_the_address_of_an_old_run_is_masked(monkeypatch):
+    with as_0_1_0(), monkeypatch.context() as patch:
+        patch.setattr("opboard.history.ingest.masked_run", lambda run: run)
+        store(0, EAGER, "--url", "https://ci.example/?password=***&chips")
+    assert "chips" not in command("history", "--format", "json").stdout
+
+
 @pytest.mark.parametrize("flags", [(), ("--run", "n0")])
 def test_files_that_0_1_0_stored_are_not_stored_again(flags, monkeypatch):
     with as_0_1_0(), monkeypatch.context() as patch:

@@ -194,6 +194,13 @@ def test_the_site_does_not_stay_on_0_1_0_when_the_tests_change(workflow):
     assert shown() == ["n0", "n1"]
 
 
+def test_a_workflow_with_all_the_tests_of_0_1_0_takes_over_at_once():
+    with as_0_1_0():
+        store(0, BOTH)
+    store(0.1, BOTH, workflow=QUICK)
+    assert shown() == ["n0", "n0.1"]
+
+
 def test_a_series_can_be_named():
     store(0, BOTH, "--series", "full")
     store(0.1, EAGER, "--series", "smoke")

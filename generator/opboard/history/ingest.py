@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
@@ -24,6 +24,7 @@ from opboard.settings import Settings
 
 UNNAMED = RunInfo()
 UNDECLARED = Origin(attempt=0)  # leaves the number to the CI service
+_LONGEST_RUN = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -137,8 +138,12 @@ def _time_of_reports(facts: Facts, run_id: str, others: Sequence[StoredRun]) -> 
     Ids that count up then give the run its place. Failing that, the time is unknown.
     """
     starts = {source.started for source in facts.sources if source.started}
-    if not facts.run.time or not any(starts == run.starts - {None} for run in others):
+    if not facts.run.time or not starts:
         return facts.run.time
+    if not any(starts == run.starts - {None} for run in others):
+        # One ancient report, or one slow clock, must not bury the run behind older ones.
+        newest = min(max(starts), datetime.now(UTC))
+        return max(facts.run.time, min(s for s in starts if newest - s <= _LONGEST_RUN))
     earlier = counted_before(run_id, others)
     return None if earlier is None else max([facts.run.time, *(run.time for run in earlier)])
 

@@ -9,6 +9,7 @@ import msgspec
 
 from opboard.history import layout
 from opboard.history.parts import Part
+from opboard.read.rows.cleaning import masked_run
 from opboard.records import Problem, RunInfo, Source
 
 EARLIEST = datetime.min.replace(tzinfo=UTC)
@@ -69,7 +70,7 @@ def join_parts(folder: str, opened: dict[str, Part | None], label: str) -> Store
     info = first_known(
         RunInfo(time=min(times, default=None)), *infos, RunInfo(id=layout.run_id_of(folder))
     )
-    return StoredRun(info, tuple(whole.values()), tuple(damaged), label)
+    return StoredRun(masked_run(info), tuple(whole.values()), tuple(damaged), label)
 
 
 def first_known(*infos: RunInfo) -> RunInfo:

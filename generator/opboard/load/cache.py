@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, reduce
 from pathlib import Path
@@ -33,8 +33,8 @@ class Packed(msgspec.Struct):
     tables: dict[str, bytes]
 
 
-def rules_fingerprint(settings: Settings, backend_names: Collection[str] = ()) -> str:
-    return _digest(_code_fingerprint(), pl.__version__, settings, sorted(backend_names))
+def rules_fingerprint(settings: Settings, *more: object) -> str:
+    return _digest(_code_fingerprint(), pl.__version__, settings, *more)
 
 
 def fingerprint(before: str, run: StoredRun) -> str:

@@ -5,20 +5,29 @@ from functools import cached_property
 
 import polars as pl
 
+from opboard.analyse.known import Entry
 from opboard.analyse.model import Run
 from opboard.analyse.run.assembly import assemble
 from opboard.history import History, StoredRun
 from opboard.history.layout import group_of
 from opboard.load import cache
+from opboard.load.known_file import load_known, today
 from opboard.load.replay import Replay
-from opboard.load.series import Series, followed_runs, home_of, leading, split_into_series
+from opboard.load.series import (
+    Series,
+    followed_runs,
+    fullest_run,
+    home_of,
+    leading,
+    split_into_series,
+)
 from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.records import BY_HAND, SCHEDULED, RunInfo
 from opboard.settings import Settings
 
-# Of this many runs on either side of a change of name, the one with most files stands for them.
-_BEFORE_RENAMING, _AFTER_RENAMING = 30, 3
+# The fullest of this many runs after a change of name stands for them.
+_AFTER_RENAMING = 3
 _IS_EXPECTED = (pl.col("age") == 0) | pl.col("lost")
 
 
@@ -40,13 +49,16 @@ class Followed:
         return backend_names(self.history, self.stored, self.settings)
 
     @cached_property
+    def deselected(self) -> list[Entry]:
+        return [e for e in load_known(self.settings) if e.deselected and not e.is_expired(today())]
+
+    @cached_property
     def series(self) -> list[Series]:
         runs = followed_runs(self.stored, self.settings)
         with cache.remembering(self.history, cache.SHARED_TESTS, self.settings) as recall:
 
             def shared_tests(earlier: Sequence[StoredRun], later: Sequence[StoredRun]) -> int:
-                old = _fullest(earlier[: -_BEFORE_RENAMING - 1 : -1])
-                new = _fullest(later[:_AFTER_RENAMING])
+                old, new = fullest_run(earlier), fullest_run(later[:_AFTER_RENAMING])
                 return int(recall(self._shared_tests, old, new))
 
             return split_into_series(runs, shared_tests)
@@ -62,7 +74,14 @@ class Followed:
     def replay(self, runs: Sequence[StoredRun]) -> Replay:
         ids = tuple(run.info.id for run in runs)
         if ids not in self._replays:
-            replay = Replay(self.history, runs, self.settings, self.backend_names, self.progress)
+            replay = Replay(
+                self.history,
+                runs,
+                self.settings,
+                self.backend_names,
+                self.deselected,
+                self.progress,
+            )
             self._replays[ids] = replay.checked()
         return self._replays[ids]
 
@@ -112,7 +131,3 @@ class Followed:
         shared = int(new.is_in(old.implode()).sum())
         # A run with no results is taken to be alike, so that it hides no loss.
         return max(shared, 1) if 2 * shared >= min(len(old), len(new)) else 0
-
-
-def _fullest(runs: Sequence[StoredRun]) -> StoredRun:
-    return max(runs, key=lambda run: len(run.sources))

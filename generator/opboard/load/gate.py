@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from datetime import UTC, date, datetime
 
 from opboard.analyse.gate.decision import NOTHING_ALLOWED, Allowed, Decision, decide
 from opboard.analyse.model import Comparison, Run
@@ -13,17 +12,13 @@ from opboard.history.ci import describe_ci
 from opboard.history.stored_run import first_known
 from opboard.load.damage import damage_after, damage_of, with_doubted_flakes
 from opboard.load.followed import Followed
-from opboard.load.known_file import load_known
+from opboard.load.known_file import load_known, today
 from opboard.load.runs import find_run
 from opboard.load.series import Series, home_of
 from opboard.records import BY_HAND, SCHEDULED, RunInfo
 from opboard.settings import Settings
 
 _RESULT = ("name", "status", "seconds", "cause", "message")
-
-
-def today() -> date:
-    return datetime.now(UTC).date()
 
 
 def in_series(run: Run, name: str, history_location: str) -> Run:

@@ -5,7 +5,7 @@ An edit changes only the characters that it must, so comments and layout stay as
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import cast
 
@@ -20,6 +20,10 @@ from opboard.settings import Settings
 from opboard.settings.yaml_file import load_yaml
 
 _HEADING = "# Failures that `opboard gate` accepts. See `opboard known --help`.\n"
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
 
 
 def load_known(settings: Settings) -> tuple[Entry, ...]:

@@ -21,9 +21,9 @@ from opboard.errors import InputError, SettingsError
 from opboard.history import History
 from opboard.load.board import load_board
 from opboard.load.followed import Followed
-from opboard.load.gate import timeline_before, today
+from opboard.load.gate import timeline_before
 from opboard.load.id_file import IdFile
-from opboard.load.known_file import add_entries, load_known, remove_entries
+from opboard.load.known_file import add_entries, load_known, remove_entries, today
 from opboard.load.runs import find_runs
 from opboard.progress import Progress, silent
 from opboard.settings import Settings

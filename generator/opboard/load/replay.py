@@ -8,6 +8,7 @@ from itertools import accumulate
 import msgspec
 import polars as pl
 
+from opboard.analyse.known import Entry
 from opboard.analyse.model import Night, Run
 from opboard.analyse.order import in_order
 from opboard.analyse.run.analysis import analyse_run
@@ -30,6 +31,7 @@ class Replay:
     runs: Sequence[StoredRun]  # at least one; as `checked` returns them
     settings: Settings
     backend_names: frozenset[str]
+    deselected: Sequence[Entry]  # the known failures that keep tests out of runs
     progress: Progress = silent
     from_the_start: bool = False  # whatever rollups the cache has
     _made: dict[int, Night] = field(default_factory=dict, init=False)
@@ -37,10 +39,9 @@ class Replay:
     @cached_property
     def keys(self) -> list[str]:
         """The name of the cache after each run."""
-        rules = cache.rules_fingerprint(self.settings, self.backend_names)
-        return list(accumulate(with_earlier_damage(self.runs), cache.fingerprint, initial=rules))[
-            1:
-        ]
+        rules = cache.rules_fingerprint(self.settings, sorted(self.backend_names), self.deselected)
+        _, *keys = accumulate(with_earlier_damage(self.runs), cache.fingerprint, initial=rules)
+        return keys
 
     def checked(self) -> "Replay":
         """With every byte checked of the runs that are recent, or that the cache does not cover.
@@ -91,7 +92,14 @@ class Replay:
             run = (
                 with_doubted_flakes(alone, rollup.timeline, self.runs[:index]) if rollup else alone
             )
-            step = advance(rollup, run, ids, self.settings, explain=index in self.kept)
+            step = advance(
+                rollup,
+                run,
+                ids,
+                self.settings,
+                explain=index in self.kept,
+                deselected=self.deselected,
+            )
             rollup = step.rollup
             if step.night:
                 name = cache.night_name(self.keys[index])

@@ -24,6 +24,7 @@ DUE_SHARE = 0.8
 AS_FULL = 0.9
 # A series has ended once it has missed this many of its turns.
 MISSED_TURNS = 3
+_RECENT_RUNS = 30
 
 # How many tests the first of some runs have in common with the last of some earlier runs,
 # or 0 if they are other tests.
@@ -125,6 +126,11 @@ def leading(sizes: Sequence[tuple[Series, int]]) -> Series:
     return max(fullest, key=lambda pair: rank(*pair))[0]
 
 
+def fullest_run(runs: Sequence[StoredRun]) -> StoredRun:
+    """Of the recent runs, the newest with the most files."""
+    return max(reversed(runs[-_RECENT_RUNS:]), key=lambda run: len(run.sources))
+
+
 def _likeliest_renaming(
     found: Sequence[Series], shared_tests: SharedTests
 ) -> tuple[Series, Series] | None:
@@ -147,15 +153,18 @@ def _may_continue(old: Series, new: Series, shared_tests: SharedTests) -> bool:
         return False
     if not new.name or (old.is_from_0_1_0 and new.name.endswith((SCHEDULED, BY_HAND))):
         return True
-    now, last = new.runs[-1].time, old.runs[-1:]
-    is_due = now - last[0].time >= DUE_SHARE * old.pause
-    if new.is_scheduled and not old.name:
-        return is_due
+    now = new.runs[-1].time
+    is_due = now - old.runs[-1].time >= DUE_SHARE * old.pause
+
+    def has_all_of(run: StoredRun) -> bool:
+        return shared_tests([run], new.runs) >= AS_FULL * shared_tests([run], [run])
+
+    if not old.name:  # it may be a mix of several workflows
+        return is_due or (old.is_from_0_1_0 and has_all_of(fullest_run(old.runs)))
     is_by_hand = old.name.endswith(BY_HAND) or new.name.endswith(BY_HAND)
-    if not is_due or not (is_by_hand or new.is_scheduled == old.is_scheduled):
-        return False
+    is_alike = is_by_hand or new.is_scheduled == old.is_scheduled
     # With fewer tests it is another workflow, until the old one turns out to have ended.
-    return old.has_ended(now) or shared_tests(last, new.runs) >= AS_FULL * shared_tests(last, last)
+    return is_alike and (old.has_ended(now) or (is_due and has_all_of(old.runs[-1])))
 
 
 def _gap(old: Series, new: Series) -> timedelta:

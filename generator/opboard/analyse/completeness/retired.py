@@ -1,15 +1,17 @@
-"""The tests that the settings call removed on purpose.
+"""The tests that the settings call removed on purpose, or that known failures deselect.
 
 expected:
   retired: [inductor, test_old_api, "*_complex32", 2027-01-03T02:00:01]
 """
 
 import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import polars as pl
 
 from opboard.analyse.completeness.renames import OWNER, has_owner_in
+from opboard.analyse.known import Entry, match
 from opboard.analyse.model import OWN_CLASS, Run
 from opboard.read.naming import module_of_file
 from opboard.settings.schema import Expected
@@ -36,6 +38,16 @@ def without_retired(
         # Only its name retires a whole backend.
         absent = absent.remove(pl.col("seen_time") < max(times), has_owner_in(present))
     return absent
+
+
+def without_deselected(past: pl.DataFrame, head: Run, entries: Sequence[Entry]) -> pl.DataFrame:
+    """The earlier tests, less those that `head` lacks because an entry deselects them."""
+    if not entries:
+        return past
+    # No skip list explains a backend that left nothing at all.
+    absent = past.join(head.tests.select("key"), "key", "anti").filter(has_owner_in(head.tests))
+    left_out = absent[match(entries, absent)["row"]].select("key")
+    return past.join(left_out, "key", "anti", maintain_order="left")
 
 
 def time_to_retire(seen_time: datetime | None) -> str:

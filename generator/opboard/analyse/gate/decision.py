@@ -7,10 +7,11 @@ from typing import Literal
 
 import polars as pl
 
+from opboard.analyse.completeness.retired import without_deselected
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.gate.accounts import Account, with_accounts
-from opboard.analyse.known import Entry, match, review
+from opboard.analyse.known import Entry, review
 from opboard.analyse.model import Comparison, Finding, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.jobs import fails_as_in_base, unexplained_jobs, without_suites
@@ -102,10 +103,10 @@ def decide(  # noqa: PLR0913 - each is one source of excuses
     current = [entry for entry in deselecting if not entry.is_expired(today)]
     comparison, earlier = None, past.before_head
     if earlier:
-        tests = _without_deselected(earlier.tests, head, current)
+        tests = without_deselected(earlier.tests, head, current)
         past = replace(past, before_head=replace(earlier, tests=tests))
     if base:
-        kept = replace(base, tests=_without_deselected(base.tests, head, current))
+        kept = replace(base, tests=without_deselected(base.tests, head, current))
         comparison = compare(kept, head, settings, past)
         head = comparison.head
     else:
@@ -137,14 +138,3 @@ def decide(  # noqa: PLR0913 - each is one source of excuses
 def _newly_skipped(head: Run, base: Run) -> pl.DataFrame:
     passed = base.tests.select(pl.col("key").filter(IS_PASSING)).to_series()
     return head.tests.filter(~(IS_PASSING | IS_FAILING), pl.col("key").is_in(passed.implode()))
-
-
-def _without_deselected(past: pl.DataFrame, head: Run, entries: Sequence[Entry]) -> pl.DataFrame:
-    """The earlier tests, less those that `head` lacks because an entry deselects them."""
-    if not entries:
-        return past
-    absent = past.join(head.tests.select("key"), on="key", how="anti")
-    # No skip list explains a backend that left nothing at all.
-    absent = absent.join(head.tests.select("backend", "config"), ["backend", "config"], "semi")
-    left_out = absent[match(entries, absent)["row"]].select("key")
-    return past.join(left_out, "key", "anti", maintain_order="left")

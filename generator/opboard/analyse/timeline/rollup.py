@@ -1,5 +1,6 @@
 """A history summed up one run at a time, so that a new run needs no earlier one read again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -7,9 +8,11 @@ import polars as pl
 
 from opboard.analyse.causes import find_families
 from opboard.analyse.completeness.losses import marked_as_lost
+from opboard.analyse.completeness.retired import without_deselected
 from opboard.analyse.counting import count_by
 from opboard.analyse.findings.ranking import describe_failures
 from opboard.analyse.ids import per_dtype
+from opboard.analyse.known import Entry
 from opboard.analyse.model import Cause, Comparison, Finding, Night, Run, RunSummary
 from opboard.analyse.run.environments import disagreements, own_environments
 from opboard.analyse.timeline.compare import compare_paired, judged
@@ -37,8 +40,14 @@ class Step:
     night: Night | None  # if the run was explained
 
 
-def advance(
-    rollup: Rollup | None, run: Run, ids: pl.DataFrame, settings: Settings, *, explain: bool
+def advance(  # noqa: PLR0913
+    rollup: Rollup | None,
+    run: Run,
+    ids: pl.DataFrame,
+    settings: Settings,
+    *,
+    explain: bool,
+    deselected: Sequence[Entry],
 ) -> Step:
     """Add one run, and its split ids, to the rollup of those before it."""
     past = rollup or Rollup((), {}, blank(run), ids)
@@ -47,7 +56,7 @@ def advance(
     run = judged(run, past.timeline)
     present, absent = pair(past.timeline, run)
     if rollup:
-        paired = present, absent
+        paired = present, without_deselected(absent, run, deselected)
         comparison = compare_paired(past.timeline, run, paired, settings, explain=explain)
         run, findings = comparison.head, comparison.findings
         absent = marked_as_lost(absent, comparison.lost, present)
