@@ -98,6 +98,7 @@ t.test_reduce_op.TestMaxFP16Op | test_check_output | Max
 Layers | StridedSlice2dInt16 | StridedSlice
 t.test_fused_zap_softmax | test_ignored_rows | fused_zap_softmax
 t.test_zap_loss | test_ignored_rows | zap_loss
+t.test_b | test_cumsumv2_vector | cumsum
 t.test_b | test_resize_bilinear | resize
 t.test_b | test_shift_func[fftshift] | fftshift
 t.test_b | test_logic_comparison[logical_or-int64] | logical_or

@@ -27,9 +27,9 @@ _TEST_AFFIX = re.compile(
 )
 # `Flatten` in `FlattenLayerTest`, `TestFlattenOp_2d` or `flatten_op_test`.
 _MARKED = re.compile(r"(.+?)(?:(?:Op|OP)(?![a-z]).*|(?:Layer(?:[CG]PU)?|Kernel|_op)$)")
-_NUMBER = re.compile(r"(?<=[a-z])\d+d?$|(?<=\dd)\d\w*$")
+_NUMBER = re.compile(r"(?<=[a-z])(?:\d+d?|v\d)$|(?<=\dd)\d\w*$")
 _LAST_DTYPE = re.compile(rf"(?i)(?<=.)_?{PLAIN_DTYPE}$")
-_LABEL = re.compile(r"[a-ce-z]|\d+|[a-z]*\d{3,}")  # of a case, as `F`, `2` or `gh2158`
+_LABEL = re.compile(r"[a-ce-z]|v?\d+|[a-z]*\d{3,}")  # of a case, as `F`, `2` or `gh2158`
 
 
 def without_affixes(name: str) -> str:
@@ -112,7 +112,7 @@ class Words:
         found = _NUMBER.search(self.words[at])
         if not found or self.words[at + 1 : at + 2] == ["d"]:  # `Filter2D`
             return ""
-        is_case = found[0].isdigit() or self.name[self._found[at].end() :][:1].isupper()
+        is_case = "d" not in found[0] or self.name[self._found[at].end() :][:1].isupper()
         return found[0] if is_case else ""
 
     def first_op(self, keys: AbstractSet[str]) -> Span | None:
