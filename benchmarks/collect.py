@@ -11,8 +11,8 @@ from unittest.mock import patch
 from opboard import api
 from opboard.collect import downloads
 from opboard.collect.choice import Choice
-from opboard.collect.github import GitHub
-from opboard.collect.http import Api
+from opboard.collect.services.github import GitHub
+from opboard.collect.services.http import Api
 from opboard.progress import silent
 from opboard.publish.sync import collect
 from opboard.settings import Settings

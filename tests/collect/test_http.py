@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from opboard.collect.http import Api, Pace
+from opboard.collect.services.http import Api, Pace
 from opboard.errors import ServiceError
 from support.collecting import Clock
 

@@ -1,7 +1,7 @@
 import pytest
 
-from opboard.collect.github import connect
-from opboard.collect.s3 import Bucket, GitHubWithBucket
+from opboard.collect.services.github import connect
+from opboard.collect.services.s3 import Bucket, GitHubWithBucket
 from opboard.errors import ServiceError
 from support.collecting import Site, problems, results
 from support.s3 import s3  # noqa: F401

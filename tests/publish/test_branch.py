@@ -4,7 +4,7 @@ from contextlib import chdir
 import pytest
 
 from opboard.errors import HistoryError
-from opboard.publish.branch import DataBranch
+from opboard.publish.data_branch import DataBranch
 from opboard.publish.git import Branch, GitError
 from support.repositories import check_out, files_on, git, publish
 

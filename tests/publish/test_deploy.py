@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from opboard.errors import OutputError
+from opboard.publish.deploy.site_folder import SiteFolder
 from opboard.publish.git import Branch
-from opboard.publish.site_folder import SiteFolder
 from support.commands import command
 from support.github_pages import FakePages
 from support.repositories import check_out, files_on, git, publish, push_files

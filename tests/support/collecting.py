@@ -1,9 +1,9 @@
 """Collect from a local service in this process, with a clock that never really waits."""
 
 from opboard.collect.choice import Choice
-from opboard.collect.github import GitHub
-from opboard.collect.gitlab import GitLab
-from opboard.collect.http import Api, Pace
+from opboard.collect.services.github import GitHub
+from opboard.collect.services.gitlab import GitLab
+from opboard.collect.services.http import Api, Pace
 from opboard.history.ingest import ingest
 from opboard.load.runs import find_run, read_run
 from opboard.progress import silent

@@ -9,7 +9,7 @@ from opboard.cli.output import say
 from opboard.cli.services import note, options, repository_options
 
 if TYPE_CHECKING:
-    from opboard.publish.pages import Pages
+    from opboard.publish.deploy.pages import Pages
 
 _site_options = options(
     click.argument("site", type=click.Path(exists=True, file_okay=False, path_type=Path)),
@@ -58,8 +58,8 @@ def pages(
 @repository_options(required=False)
 def branch(site: Path, wait: int, name: str, folder: str, repository: str, api_url: str) -> None:
     """As one folder of a branch of origin, leaving the rest of that branch alone."""
+    from opboard.publish.deploy.site_folder import SiteFolder, checked_folder
     from opboard.publish.git import Branch
-    from opboard.publish.site_folder import SiteFolder, checked_folder
 
     folder = checked_folder(folder)
     SiteFolder(Branch(name), folder, note).publish(site)
@@ -69,7 +69,7 @@ def branch(site: Path, wait: int, name: str, folder: str, repository: str, api_u
 
 
 def _pages(site: Path, wait: int, repository: str, api_url: str) -> "Pages":
-    from opboard.collect.github import GitHub, connect
-    from opboard.publish.pages import Pages
+    from opboard.collect.services.github import GitHub, connect
+    from opboard.publish.deploy.pages import Pages
 
     return Pages(GitHub(connect(api_url, note), repository), site, wait, note)

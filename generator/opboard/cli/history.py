@@ -154,9 +154,9 @@ def pull(
     history_location: str, data_branch: str, cache_artifact: str, repository: str, api_url: str
 ) -> None:
     """Copy the history from its branch into a folder, and its cache from an artifact."""
-    from opboard.collect.github import GitHub, connect
-    from opboard.publish.branch import pulled_branch
+    from opboard.collect.services.github import GitHub, connect
     from opboard.publish.cache_artifact import restore_cache
+    from opboard.publish.data_branch import pulled_branch
 
     if not data_branch and not cache_artifact:
         raise click.UsageError("Name the history's branch, as in --data-branch opboard-history.")

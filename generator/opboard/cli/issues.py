@@ -29,12 +29,12 @@ def issues(
 
     The token is in GITHUB_TOKEN or GH_TOKEN.
     """
-    from opboard.collect.github import GitHub, connect
+    from opboard.collect.services.github import GitHub, connect
     from opboard.history.notes import IssuesNote, read_note
-    from opboard.publish.actions import harmless
-    from opboard.publish.branch import keep_note, pulled_branch
-    from opboard.publish.issue_plan import MOST_OPENED, plan_issues
-    from opboard.publish.tracker import Tracker
+    from opboard.publish.data_branch import keep_note, pulled_branch
+    from opboard.publish.issues.plan import MOST_OPENED, plan_issues
+    from opboard.publish.issues.tracker import Tracker
+    from opboard.render.github.actions import harmless
     from opboard.render.site.site import load_site
     from opboard.render.text.phrases import plural
     from opboard.settings import load_config

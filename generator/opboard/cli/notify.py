@@ -38,7 +38,7 @@ def notify(
     from msgspec.structs import replace
 
     from opboard.history.notes import DigestNote, read_note
-    from opboard.publish.branch import keep_note, pulled_branch
+    from opboard.publish.data_branch import keep_note, pulled_branch
     from opboard.publish.notify import plan_post, send
     from opboard.render.site.site import load_site
     from opboard.settings import load_config

@@ -9,9 +9,9 @@ import click
 from opboard.cli.options import config_option, history_option
 
 if TYPE_CHECKING:
-    from opboard.collect.github import GitHub
-    from opboard.collect.gitlab import GitLab
     from opboard.collect.model import Service
+    from opboard.collect.services.github import GitHub
+    from opboard.collect.services.gitlab import GitLab
     from opboard.settings import Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -29,7 +29,7 @@ class _Lines(click.types.StringParamType):
 
 
 def note(text: str) -> None:
-    from opboard.publish.actions import harmless
+    from opboard.render.github.actions import harmless
 
     click.echo(harmless(text), err=True)
 
@@ -133,12 +133,12 @@ _run_options = options(
 def open_github(
     settings: "Settings", repository: str, api_url: str, bucket: str, workflow: str, branch: str
 ) -> "GitHub":
-    from opboard.collect.github import GitHub, connect
+    from opboard.collect.services.github import GitHub, connect
 
     arguments = (connect(api_url, note), repository, workflow, branch or settings.branch)
     if not bucket:
         return GitHub(*arguments)
-    from opboard.collect.s3 import GitHubWithBucket
+    from opboard.collect.services.s3 import GitHubWithBucket
 
     return GitHubWithBucket(*arguments, bucket)
 
@@ -146,13 +146,13 @@ def open_github(
 def open_gitlab(
     settings: "Settings", project: str, api_url: str, source: str, branch: str
 ) -> "GitLab":
-    from opboard.collect.gitlab import GitLab, connect
+    from opboard.collect.services.gitlab import GitLab, connect
 
     return GitLab(connect(api_url, note), project, branch or settings.branch, source)
 
 
 def _open_s3(_settings: "Settings", url: str) -> "Service":
-    from opboard.collect.s3 import Bucket
+    from opboard.collect.services.s3 import Bucket
 
     return Bucket(url)
 

@@ -27,7 +27,7 @@ def support(
     RUN is a report, a log, a folder, an archive or a stored run; by default, the newest stored run.
     """
     from opboard.load.support import load_support
-    from opboard.render.support import WRITERS
+    from opboard.render.terminal.support import WRITERS
     from opboard.settings import load_config
 
     table = load_support(inputs, history_location, load_config(config_file), backend, progress)

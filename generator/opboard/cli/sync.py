@@ -28,7 +28,7 @@ def _sync(
     data_branch: str,
 ) -> None:
     from opboard.publish import sync as publishing
-    from opboard.publish.actions import harmless
+    from opboard.render.github.actions import harmless
 
     stored = publishing.sync(
         service,

@@ -23,7 +23,7 @@ def tolerances(
     every stored run. INPUT, a run's files or its id, is used in place of the history.
     """
     from opboard.load.tolerances import load_tolerances
-    from opboard.render.tolerances import WRITERS
+    from opboard.render.terminal.tolerances import WRITERS
     from opboard.settings import load_config
 
     found = load_tolerances(inputs, history_location, load_config(config_file), progress)

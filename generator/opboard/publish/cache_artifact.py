@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from opboard.collect import github_shapes as shapes
-from opboard.collect.github import GitHub
+from opboard.collect.services import github_shapes as shapes
+from opboard.collect.services.github import GitHub
 from opboard.errors import ServiceError
 from opboard.history.layout import CACHE, CACHE_SUFFIX
 

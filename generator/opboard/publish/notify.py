@@ -5,8 +5,8 @@ from datetime import datetime
 
 import httpx
 
-from opboard.analyse.news import is_overdue, news_of
-from opboard.collect.http import Api
+from opboard.analyse.timeline.news import is_overdue, news_of
+from opboard.collect.services.http import Api
 from opboard.errors import OpboardError, ServiceError
 from opboard.history.notes import DigestNote
 from opboard.render.digest import digest

@@ -20,9 +20,9 @@ from opboard.load.followed import Followed
 from opboard.load.gate import load_decision
 from opboard.load.runs import find_runs
 from opboard.progress import Progress
-from opboard.publish.actions import annotation
-from opboard.publish.branch import pulled_branch
+from opboard.publish.data_branch import pulled_branch
 from opboard.publish.sync import Note, collect
+from opboard.render.github.actions import annotation
 from opboard.render.github.markdown import clip, code
 from opboard.render.github.report import pull_request_report
 from opboard.render.text.problems import message

@@ -12,7 +12,7 @@ from opboard.collect.runs import Collector
 from opboard.history import History
 from opboard.history.ingest import Ingested, ingest
 from opboard.progress import Progress
-from opboard.publish.branch import pulled_branch
+from opboard.publish.data_branch import pulled_branch
 from opboard.read.files.file import File, FileError
 from opboard.read.files.manifest import load_manifest
 from opboard.read.files.walk import find_inputs

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from opboard.analyse.model import Finding, RunSummary
-from opboard.analyse.news import news_of
+from opboard.analyse.timeline.news import news_of
 from opboard.render.github.markdown import code, prose
 from opboard.render.site import urls
 from opboard.render.site.site import Site

@@ -16,7 +16,7 @@ import jinja2
 
 import opboard
 from opboard.errors import OutputError, SettingsError
-from opboard.publish.site_folder import checked_folder
+from opboard.publish.deploy.site_folder import checked_folder
 from opboard.scaffold import pipeline, repository
 from opboard.scaffold.docs_site import DocsSite, find_docs_site
 from opboard.scaffold.workflows import WORKFLOWS, find_test_workflow

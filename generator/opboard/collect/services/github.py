@@ -11,8 +11,6 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from opboard.collect import github_shapes as shapes
-from opboard.collect.http import Api, Params
 from opboard.collect.model import (
     Artifact,
     CiJob,
@@ -23,6 +21,8 @@ from opboard.collect.model import (
     PullRequest,
     RefusedError,
 )
+from opboard.collect.services import github_shapes as shapes
+from opboard.collect.services.http import Api, Params
 from opboard.errors import SettingsError
 from opboard.records import RunInfo, series_name
 

@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from opboard.collect.http import Api
 from opboard.collect.model import Artifact, CiJob, CiRun, Comment, GoneError, Outcome, PullRequest
+from opboard.collect.services.http import Api
 from opboard.records import RunInfo, series_name
 
 OUTCOMES: dict[str, Outcome] = {

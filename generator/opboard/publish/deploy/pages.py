@@ -10,11 +10,11 @@ from uuid import uuid4
 
 from msgspec import Struct
 
-from opboard.collect.github import GitHub
-from opboard.collect.http import Api
 from opboard.collect.model import GoneError
+from opboard.collect.services.github import GitHub
+from opboard.collect.services.http import Api
 from opboard.errors import InputError, ServiceError, SettingsError
-from opboard.publish.branch import push_empty_commit
+from opboard.publish.data_branch import push_empty_commit
 from opboard.publish.git import Branch
 
 LARGEST_SITE = 2**30

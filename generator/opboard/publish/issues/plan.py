@@ -9,10 +9,10 @@ from typing import Literal
 import polars as pl
 from msgspec.structs import replace
 
-from opboard.analyse.breaks import PASSES_TO_CLOSE, Break, find_breaks
 from opboard.analyse.causes import family_title
 from opboard.analyse.model import Cause
 from opboard.analyse.owners import ranked_owners
+from opboard.analyse.timeline.breaks import PASSES_TO_CLOSE, Break, find_breaks
 from opboard.render.github.issue_body import Body, Marker
 from opboard.render.github.markdown import clip, code
 from opboard.render.site.issue import issue_text

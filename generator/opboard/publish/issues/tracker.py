@@ -6,11 +6,11 @@ from itertools import chain
 
 from msgspec import Struct
 
-from opboard.collect.github import GitHub
-from opboard.collect.github_shapes import User
 from opboard.collect.model import GoneError
+from opboard.collect.services.github import GitHub
+from opboard.collect.services.github_shapes import User
 from opboard.history.notes import IssueLink, IssuesNote
-from opboard.publish.issue_plan import Issue, Step
+from opboard.publish.issues.plan import Issue, Step
 from opboard.render.github.issue_body import Marker, parse_body
 
 LABEL = "opboard"

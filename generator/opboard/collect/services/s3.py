@@ -11,8 +11,8 @@ from obstore.exceptions import BaseError
 
 from opboard.buckets import open_store, reason
 from opboard.collect import naming
-from opboard.collect.github import GitHub
 from opboard.collect.model import Artifact, BrokenError, CiJob, CiRun, GoneError
+from opboard.collect.services.github import GitHub
 from opboard.errors import ServiceError
 from opboard.records import RunInfo
 

@@ -1,0 +1,1 @@
+"""Keep a GitHub issue for each family of causes: `plan` decides, and `tracker` carries it out."""
