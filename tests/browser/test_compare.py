@@ -11,6 +11,7 @@ from support.browsing import go, listed, ready, tally
 from support.commands import command
 from support.histories import OTHER, store_random_history
 from support.nights import WRONG, case, name_of, store, write_report
+from support.sites import DIFFERENCE
 
 
 def counts(page):
@@ -61,9 +62,9 @@ def test_a_test_opens_to_both_sides_with_the_failing_one_first(open_site, small_
     assert tally(page).startswith("1 test failing on eager, passing on inductor")
     sides = page.locator(".side")
     expect(sides.locator("h2")).to_have_text(["On eager", "On inductor"])
-    expect(sides.first.locator("pre.message")).to_have_text(WRONG)
+    expect(sides.first.locator("pre.message")).to_have_text(DIFFERENCE)
     expect(sides.last.locator("pre.message")).to_have_count(0)
-    expect(page.locator(".gist")).to_contain_text("not close")
+    expect(page.locator(".gist")).to_contain_text("Lists differ")
 
     go(page, by="backend", base="eager", head="inductor", change="different")
     expect(sides.locator("pre.message")).to_have_text(["IndexError: there", "TypeError: here"])
@@ -162,7 +163,7 @@ def test_ids_that_spell_their_device_pair_up_and_classes_stay_apart(
     assert tally(page) == "1 test failing on torch, not on nvfuser. The two have 1 test in common."
 
     page.goto("explorer.html?q=FAILED test/test_meta.py::TestMetaXPU::test_out_add_xpu_float32")
-    expect(page.locator(".test .status")).to_have_text("passed")
+    expect(page.locator(".test .statuses")).to_have_text("passed")
 
 
 def test_a_long_history_keeps_each_run_in_its_place(open_site, tmp_path, monkeypatch):

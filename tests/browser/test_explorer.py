@@ -1,11 +1,11 @@
-import csv
 import json
 
 from playwright.sync_api import expect
 
 from opboard.render.site import urls
-from support.browsing import fact, follow, go, listed, ready, search, tally
+from support.browsing import downloaded, fact, follow, go, listed, ready, search, tally
 from support.nights import name_of
+from support.sites import DIFFERENCE
 
 NAME = "test_matches_reference_addcdiv_cuda_float16"
 
@@ -19,7 +19,7 @@ def test_filters_give_the_counts_of_the_run(visit):
         ({"status": "missing"}, "144 tests"),
         ({"status": "skipped"}, "1,035 tests"),
         ({"backend": "inductor"}, "1,221 tests"),
-        ({"change": "broke", "backend": "aot_eager"}, "1 test"),
+        ({"change": "flaky", "backend": "aot_eager"}, "1 test"),
         ({"op": "addcdiv", "dtype": "float16", "check": "strided_inputs"}, "1 test"),
         ({"suite": "test_opinfo", "q": "ADDCDIV _float16 aot_eager"}, "1 test"),
         ({"q": "device-side  ASSERT trig"}, "242 tests with this text in a message or trace"),
@@ -90,17 +90,12 @@ def test_the_address_restores_a_view_and_back_undoes_each_step(visit):
     assert tally(page) == "22,022 tests"
 
 
-def test_the_filtered_list_downloads_whole(visit):
-    page = ready(visit(urls.explorer(status="failing")))
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    with download.value.path().open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    assert len(rows) == 620
-    assert (rows[0]["name"], rows[0]["change"]) == (NAME, "broke")
-    assert "\nMismatched elements" in rows[0]["message"]
-    assert any("\n- " in row["message"] or "\n-" in row["message"] for row in rows)
-    assert not [row for row in rows if "\n'-" in row["message"]]
+def test_the_filtered_list_downloads_whole_with_its_messages_as_they_are(open_site, small_site):
+    rows = downloaded(open_site(small_site, urls.explorer(backend="eager")))
+    assert len(rows) == 96
+    first = rows[0]
+    assert (first["name"], first["account"]) == (name_of("add", "float32"), "base")
+    assert first["message"] == DIFFERENCE
 
 
 def test_failures_are_filtered_by_account_as_the_overview_counts_them(visit, example_site):

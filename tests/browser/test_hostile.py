@@ -1,13 +1,12 @@
 """Users' text shows as typed."""
 
-import csv
 import shlex
 from xml.etree import ElementTree as ET
 
 from playwright.sync_api import expect
 
 from opboard.render.site import urls
-from support.browsing import follow, ready, search
+from support.browsing import downloaded, follow, search
 from support.sites import HOSTILE, hostile, hostile_run
 
 BACKEND, MESSAGE = hostile("backend"), hostile("ValueError: message")
@@ -77,11 +76,7 @@ def test_in_search_the_explorer_and_compare(open_site, hostile_site):
 
 
 def test_in_a_download(open_site, hostile_site):
-    page = ready(open_site(hostile_site, urls.EXPLORER))
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    with download.value.path().open(encoding="utf-8", newline="") as file:
-        names = {row["name"] for row in csv.DictReader(file)}
+    names = {row["name"] for row in downloaded(open_site(hostile_site, urls.EXPLORER))}
     assert names >= {OP_TEST, "'=1+1"}
 
 

@@ -1,5 +1,6 @@
 """Steps that several browser tests take."""
 
+import csv
 from urllib.parse import urlencode
 
 
@@ -19,6 +20,14 @@ def go(page, /, **filters):
 def listed(page):
     """The names of the tests in the list."""
     return ready(page).locator(".test .what code").all_text_contents()
+
+
+def downloaded(page):
+    """The rows of the explorer's CSV."""
+    with ready(page).expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    with download.value.path().open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def follow(page, link, within="main"):

@@ -30,9 +30,11 @@ HOSTILE = (
 # The message of the first names the second.
 QUOTING, QUOTED = name_of("cos", "bool"), name_of("matmul", "complex128")
 
+DIFFERENCE = "AssertionError: Lists differ\n- [1, 2]\n+ [1, 3]"
+
 # The results of four nights, by backend, op and dtype. All other tests pass.
 _SMALL = {
-    ("eager", "add", "float32"): [WRONG] * 4,
+    ("eager", "add", "float32"): [DIFFERENCE] * 4,
     ("eager", "cos", "bool"): [f"KeyError: left over by TestCommonCUDA.{QUOTED}"] * 4,
     ("eager", "exp", "float16"): [NEAR, NEAR, FAR, FAR],
     ("eager", "mul", "int32"): [WRONG, "skip", OTHER, OTHER],

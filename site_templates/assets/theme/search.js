@@ -74,7 +74,7 @@
     list.ariaBusy = "true";
     const pages = await findPages(typed);
     if (!current()) return;
-    const url = `explorer.html?q=${encodeURIComponent(typed)}`;
+    const url = `explorer.html?${new URLSearchParams({ q: typed })}`;
     const last = toItem({ title: `All tests matching “${typed}”`, url, kind: "Explorer" });
     list.replaceChildren(...pages.map(toItem), last);
     list.hidden = false;
