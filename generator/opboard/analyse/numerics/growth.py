@@ -52,7 +52,10 @@ def with_worst(mismatches: pl.DataFrame) -> pl.DataFrame:
 
 
 def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
-    """Each test's mismatches in order, with the `worst` before each and whether it `is_step`."""
+    """Each test's mismatches in order, with the `worst` before each and whether it `is_step`.
+
+    A test whose mismatch never varied has no step, and is left out, as work by test is slow.
+    """
     now = failures.select("key", MISMATCH_OR_WRONG, is_now=True)
     tests = failures.select("key", cause_now="cause", is_measured=pl.col("mismatch").is_not_null())
     past = (
@@ -63,8 +66,10 @@ def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
         .sort("run")
         .select("key", "mismatch", is_now=False)
     )
+    records = pl.concat([past, now])
+    keys = records["key"].filter(records.select("key", "mismatch").hash_rows().is_first_distinct())
     return (
-        with_worst(pl.concat([past, now]))
+        with_worst(records.filter(pl.col("key").is_in(keys.filter(keys.is_duplicated()).implode())))
         .with_columns(pl.col("worst").shift().over("key"))
         .with_columns(is_step=is_worse(pl.col("mismatch"), pl.col("worst")))
     )
