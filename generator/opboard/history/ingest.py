@@ -173,6 +173,6 @@ def _with_origin(reading: Reading, job: Origin) -> Reading:
         facts,
         sources=tuple(replace(source, origin=fill(source.origin)) for source in facts.sources),
         problems=tuple(replace(found, origin=fill(found.origin)) for found in facts.problems),
-        jobs=tuple(replace(told, attempt=max(told.attempt, job.attempt)) for told in facts.jobs),
+        jobs=tuple(replace(one, attempt=max(one.attempt, job.attempt)) for one in facts.jobs),
     )
     return Reading(facts, reading.results)

@@ -78,7 +78,7 @@ def absent_shards(
     if len(groups) > 1 and len(every) == len(set(every)) and not settings.expected.shards:
         # No number occurs twice, so the backends share one series.
         groups = {("", "", max((key[2] or 0 for key in groups), default=0)): set(every)}
-    # A shard that a problem tells of needs no second one, even if its job names no backend.
+    # A shard that has a problem already gets no second, even if its job names no backend.
     named = {backend for backend, _, _ in groups}
     reported = {
         (p.origin.backend if p.origin.backend in named else None, p.origin.shard) for p in problems

@@ -34,7 +34,7 @@ Objection = Literal["incomplete", "no-results", "failures"]
 
 @dataclass(frozen=True)
 class Allowed:
-    """What the gate is told to let through."""
+    """What the user lets through the gate."""
 
     failures: int = 0
     suites: tuple[str, ...] = ()  # that may be missing or fail to load

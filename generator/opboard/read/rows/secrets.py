@@ -24,8 +24,8 @@ _IS = rf"(?:{_QUOTE})?{_EQUALS}(?:[bru]?{_QUOTE})?"
 _THEN = rf"{_QUOTE}, ?b?{_QUOTE}"  # the next item of a tuple or a list
 _ARGUMENT = rf"(?:{_THEN}|[ =]*(?:{_QUOTE})?)"
 _USER = r"""[ "'](?:-[sSfLkv]{0,5}[uU]|--(?:proxy-)?user)"""  # curl's option
-# Letters on both sides of a digit, which no word has and few names do.
-_RANDOM = r"[A-Za-z0-9+/]*[0-9][A-Za-z][A-Za-z0-9+/=]{9,}"
+# A digit with many letters and digits after it, which no word has and few names do.
+_RANDOM = r"[A-Za-z0-9+/]{0,40}[0-9][A-Za-z][A-Za-z0-9+/=]{9,}"
 _START = r"(?:^|[^A-Za-z0-9])"
 _TAKES_P = "login|sshpass|mysql[a-z]*|mongo[a-z]*|twine"  # commands whose -p is a password
 # In capitals these name an environment variable; in lower case, `key` is any mapping's.
