@@ -99,6 +99,10 @@ Layers | StridedSlice2dInt16 | StridedSlice
 t.test_fused_zap_softmax | test_ignored_rows | fused_zap_softmax
 t.test_zap_loss | test_ignored_rows | zap_loss
 t.test_b | test_cumsumv2_vector | cumsum
+t.test_b | test_add_prefix_add_suffix | add_prefix
+t.test_f.TestZapSpline | test_knots | ZapSpline
+t.test_f.TestZapSpline | test_periodic | ZapSpline
+t.test_f.TestZapSpline | test_read_only | ZapSpline
 t.test_b | test_resize_bilinear | resize
 t.test_b | test_shift_func[fftshift] | fftshift
 t.test_b | test_logic_comparison[logical_or-int64] | logical_or

@@ -60,6 +60,8 @@ class Siblings:
         may_learn = self._most_are_ops or (self._run_over_dtypes and function.has_dtype)
         learnt = self._unlisted_op(words, start) if may_learn else None
         inner = self._inner_op(words)
+        if op and inner and inner.first < op.end:  # `add` in `add_prefix`
+            inner = None
         if inner and not (learnt and reads_as_op(words.words[start])):  # as `fused_add_norm`
             return Subject.of(inner, Sureness.GUESSED)
         if learnt and not (op and learnt.end > op.end + 1):  # but not `sort_twice_over`

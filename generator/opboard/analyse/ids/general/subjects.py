@@ -140,9 +140,15 @@ class _Finder:
             is_op = not is_about_the_library(module) and self._runs_as_an_op(name, functions)
         if is_op:
             return Subject(name.text, None, Sureness.KNOWN)
-        is_learnt = among_ops or _start_with(functions, name.key)
+        is_learnt = among_ops or _start_with(functions, name.key) or self._is_subject(functions)
         learnt = name.leading or (name.text if is_learnt else "")
         return module_op or (Subject(learnt, None, Sureness.LEARNT) if learnt else None)
+
+    def _is_subject(self, functions: Sequence[Function]) -> bool:
+        """Whether a class's functions name only cases, so that the class is what they are about."""
+        with_op = sum(bool(self._names.of_function(one.name).leading) for one in functions)
+        is_apart = is_about_the_library(functions[0].module)
+        return len(functions) >= SEVERAL and 4 * with_op < len(functions) and not is_apart
 
     def _runs_as_an_op(self, name: GroupName, functions: Sequence[Function]) -> bool:
         """Whether a class runs on devices and in dtypes, or on one of them with a second sign."""
