@@ -103,7 +103,7 @@ def _as_stored(run: Run, followed: Followed) -> RunInfo:
     starts = {source.started for source in run.sources}
     if alike := [stored.info for stored in followed.stored if stored.starts == starts]:
         tests = find_run(alike[-1].id, followed.history.location, followed.settings).tests
-        if tests[_RESULT].sort(_RESULT).equals(run.tests[_RESULT].sort(_RESULT)):
+        if tests[_RESULT].hash_rows().sort().equals(run.tests[_RESULT].hash_rows().sort()):
             return alike[-1]
     ci, _ = describe_ci(os.environ)
     return first_known(run.info, RunInfo(series=ci.series, pull_request=ci.pull_request))
