@@ -12,10 +12,18 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
 
-TARGETS = {"front page": 500, "largest page": 2000, "explorer": 1500, "filter": 100, "search": 300}
+TARGETS = {
+    "front page": 500,
+    "largest page": 2000,
+    "explorer": 1500,
+    "earlier": 1000,
+    "filter": 100,
+    "search": 300,
+}
 
 # Resolves, with the time, in the first frame after the one in which an element appears.
 SHOWN = """window.shown = (selector) => new Promise((resolve) => {
@@ -41,7 +49,8 @@ SAMPLE = """async () => {
   const board = await (await opboard.load("assets/js/data.js")).board();
   const row = board.rows.outcome.findLastIndex((outcome) => board.outcomes.cause[outcome]);
   const test = board.test(row < 0 ? board.size - 1 : row);
-  return { ...test, ...(await board.text(test)), tests: board.size, runs: board.runs.length };
+  const runs = { runs: board.runs.length, earlier: (board.runs.at(-2) ?? board.runs[0]).id };
+  return { ...test, ...(await board.text(test)), tests: board.size, ...runs };
 }"""
 
 
@@ -72,6 +81,9 @@ def measure(browser, base, test):
                 field, done = f"#explorer [name={name}]", ".tool[aria-busy=false]"
                 yield (f"filter by {label}", "ms"), page.evaluate(ENTER, [field, value, done])
                 yield ("filter cleared", "ms"), page.evaluate(ENTER, [field, "", done])
+
+    with visit(browser, f"{base}explorer.html?{urlencode({'run': test['earlier']})}") as page:
+        yield ("earlier night ready", "ms"), page.evaluate("ready")
 
     with visit(browser, f"{base}compare.html") as page:
         yield ("compare ready", "ms"), page.evaluate("ready")

@@ -43,7 +43,7 @@ def each_kind(page, site):
         page.goto(url)
         if page.locator(".tool").count():
             ready(page).locator(".test summary").first.click()
-            page.locator(".test-links").wait_for()
+            page.locator(".test-links").first.wait_for()
         if page.locator("[data-filter]").count():
             page.locator(".table-filter").first.wait_for()
         yield url

@@ -56,7 +56,8 @@ def test_the_api_follows_its_published_schema(files, tmp_path):
             definition["additionalProperties"] = False
     for site in (files, files_of(board_of(tmp_path, one_op_breaks))):
         documents = [p for p in site if p.endswith(".json") and p != "api/schema.json"]
-        assert len(documents) == 8
+        assert len([path for path in documents if "api/runs/" not in path]) == 8
+        assert "api/runs/night-1.json" in documents
         for path in documents:
             Draft202012Validator(schema).validate(json.loads(site[path]))
 

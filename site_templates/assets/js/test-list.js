@@ -85,10 +85,10 @@ opboard.define(
       const pages = Math.ceil(rows.length / PAGE_SIZE);
       const page = Math.max(1, Math.min(pages, parseInt(address.read().page) || 1));
       const start = (page - 1) * PAGE_SIZE;
+      const tests = rows.slice(start, start + PAGE_SIZE).map(board.test);
       // A link that cannot know a test's key may ask for the first.
       if (opened()[0] === "first") address.amend({ open: tests[0] && data.key(tests[0]) });
       const list = { isAlone: rows.length === 1, isLanding: !lists++ };
-      const tests = rows.slice(start, start + PAGE_SIZE).map(board.test);
 
       function turn(label, to) {
         const button = dom.button(label, () => {
