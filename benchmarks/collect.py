@@ -13,8 +13,7 @@ from opboard.collect import downloads
 from opboard.collect.choice import Choice
 from opboard.collect.services.github import GitHub
 from opboard.collect.services.http import Api
-from opboard.progress import silent
-from opboard.publish.sync import collect
+from opboard.publish.sync import Fetcher
 from opboard.settings import Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -34,10 +33,9 @@ def measure(artifacts, tests, latency, threads):
         github = GitHub(
             Api(server.url, {"authorization": f"Bearer {TOKEN}"}, note=print), "acme/ops"
         )
-        options = {"history_location": "", "note": print, "progress": silent}
         start = time.perf_counter()
         with patch.object(downloads, "THREADS", threads):
-            (folder,) = collect(github, Choice(run_id="1"), Path(out), **options)
+            (folder,) = Fetcher(github, "", print).collect(Choice(run_id="1"), Path(out))
         seconds = time.perf_counter() - start
 
         run = api.read_run([str(folder)], Settings())

@@ -1,9 +1,10 @@
-"""How a stage tells of long work without knowing about terminals."""
+"""How a stage reports on long work without knowing about terminals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
+Note = Callable[[str], None]  # shows the user one line about the work, such as a wait
 
 
 class Progress(Protocol):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.analyse.numerics.tolerances import smallest_cover
+from opboard.analyse.numerics.tolerances import smallest_tolerances
 from support.commands import command
 from support.mismatches import history_of, not_close, report_of
 
@@ -74,7 +74,7 @@ FAR = st.floats(1e-2, 1e9) | st.none()
 
 @given(st.lists(st.tuples(near_misses(1e-5), FAR) | st.tuples(FAR, near_misses(1e-6)), min_size=1))
 def test_a_cover_passes_every_miss_and_grows_at_most_tenfold(misses):
-    atol, rtol = smallest_cover(misses, 1e-5, 1e-6)
+    atol, rtol = smallest_tolerances(misses, 1e-5, 1e-6)
     assert all((a and a <= atol) or (r and r <= rtol) for a, r in misses)
     assert 1e-5 <= atol <= 2e-4
     assert 1e-6 <= rtol <= 2e-5

@@ -6,8 +6,7 @@ from opboard.collect.services.gitlab import GitLab
 from opboard.collect.services.http import Api, Pace
 from opboard.history.ingest import ingest
 from opboard.load.runs import find_run, read_run
-from opboard.progress import silent
-from opboard.publish import sync
+from opboard.publish.sync import Fetcher
 from opboard.render.text.problems import message
 from opboard.settings import Settings
 from support.services import TOKEN, FakeGitHub
@@ -43,15 +42,10 @@ class Site:
         return lambda: GitLab(connection, "acme/ops")
 
     def collect(self, **choice):
-        found = sync.collect(
-            self.service(),
-            Choice(**choice),
-            self.out if choice.get("new") else self.night,
-            history_location=self.history,
-            note=self.notes.append,
-            progress=silent,
+        fetcher = Fetcher(self.service(), self.history, self.notes.append)
+        return list(
+            fetcher.collect(Choice(**choice), self.out if choice.get("new") else self.night)
         )
-        return list(found)
 
     def read(self, **choice):
         (folder,) = self.collect(**choice)

@@ -30,14 +30,11 @@ def _collect(
     history_location: str,
     out: Path | None,
 ) -> None:
-    from opboard.publish import sync
+    from opboard.publish.sync import Fetcher, remaining_problems
     from opboard.render.text.problems import message
 
-    found = sync.collect(
-        service, choice, out, history_location=history_location, note=note, progress=progress
-    )
-    for folder in found:
-        for problem in sync.remaining_problems(folder):
+    for folder in Fetcher(service, history_location, note, progress).collect(choice, out):
+        for problem in remaining_problems(folder):
             note(f"Incomplete: {message(problem)}")
         say(folder)
 

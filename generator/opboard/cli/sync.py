@@ -27,20 +27,12 @@ def _sync(
     history_location: str,
     data_branch: str,
 ) -> None:
-    from opboard.publish import sync as publishing
+    from opboard.publish.sync import Fetcher
     from opboard.render.github.actions import harmless
 
-    stored = publishing.sync(
-        service,
-        choice,
-        settings,
-        history_location=history_location,
-        data_branch=data_branch,
-        note=note,
-        progress=progress,
-    )
+    fetcher = Fetcher(service, history_location, note, progress)
     ingested = None
-    for ingested in stored:
+    for ingested in fetcher.sync(choice, settings, data_branch):
         for line in describe_ingest(ingested).splitlines():
             say(harmless(line))
     if not ingested:

@@ -19,7 +19,7 @@ TRIES = 3
 
 
 @dataclass(frozen=True)
-class Loss:
+class Unavailable:
     """Why an artifact could not be had, in the fields of a `Problem`."""
 
     code: str
@@ -31,7 +31,7 @@ class Loss:
         return self.code == "lost-artifact"
 
 
-EXPIRED = Loss("lost-artifact")
+EXPIRED = Unavailable("lost-artifact")
 
 
 class Downloads:
@@ -39,7 +39,7 @@ class Downloads:
         self._service, self._cache, self._progress = service, cache, progress
         cache.mkdir(parents=True, exist_ok=True)
 
-    def artifacts(self, artifacts: Sequence[Artifact]) -> dict[Artifact, Path | Loss]:
+    def artifacts(self, artifacts: Sequence[Artifact]) -> dict[Artifact, Path | Unavailable]:
         return self._each(self._artifact, artifacts, "Artifacts")
 
     def logs(self, jobs: Sequence[CiJob]) -> dict[CiJob, Path | None]:
@@ -49,7 +49,7 @@ class Downloads:
         results = self._progress(on_threads(fetch, items, THREADS), label, len(items))
         return dict(zip(items, results, strict=True))
 
-    def _artifact(self, artifact: Artifact) -> Path | Loss:
+    def _artifact(self, artifact: Artifact) -> Path | Unavailable:
         target = self._path(f"artifact {artifact.id}")
         if target.exists():
             return target
@@ -64,10 +64,10 @@ class Downloads:
         except GoneError:
             return EXPIRED
         except BrokenError as error:
-            return Loss("failed-download", detail=str(error))
+            return Unavailable("failed-download", detail=str(error))
         finally:
             draft.unlink(missing_ok=True)
-        return Loss("failed-download", "damaged")
+        return Unavailable("failed-download", "damaged")
 
     def _log(self, job: CiJob) -> Path | None:
         target = self._path(f"log {job.id}")

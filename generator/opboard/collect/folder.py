@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from opboard.collect import naming
-from opboard.collect.downloads import Loss, is_zip
+from opboard.collect.downloads import Unavailable, is_zip
 from opboard.collect.gather import Gathering, Upload, read_log
 from opboard.collect.job_log import cause_in
 from opboard.collect.model import CiJob
@@ -82,11 +82,11 @@ def _outcomes(gathering: Gathering) -> tuple[list[Job], list[Problem]]:
     for upload in gathering.uploads:
         uploads[upload.job].append(upload)
     lost = set(gathering.without_report())
-    jobs, problems = [], list(_losses(uploads[None]))
+    jobs, problems = [], list(_unavailable(uploads[None]))
     for job in gathering.jobs:
         cause = cause_in(read_log(gathering.logs.get(job))) if job.outcome != "passed" else ""
         cause = cause or job.reason
-        found = list(_losses(uploads[job]))
+        found = list(_unavailable(uploads[job]))
         if job in lost or uploads[job] or job not in gathering.chores:
             found += _endings(job, cause, lost=job in lost)
         if job.outcome == "is unfinished" or _awaits_retry(job, uploads[job]):
@@ -102,13 +102,13 @@ def _outcomes(gathering: Gathering) -> tuple[list[Job], list[Problem]]:
 def _awaits_retry(job: CiJob | None, uploads: Sequence[Upload]) -> bool:
     """Whether nothing of the job could be read today, though it may be tomorrow."""
     own = [upload for upload in uploads if job and upload.job is job]
-    broken = any(isinstance(upload.file, Loss) and not upload.file.lasting for upload in own)
+    broken = any(isinstance(upload.file, Unavailable) and not upload.file.lasting for upload in own)
     return broken and not any(upload.has_results for upload in own)
 
 
-def _losses(uploads: Sequence[Upload]) -> Iterator[Problem]:
+def _unavailable(uploads: Sequence[Upload]) -> Iterator[Problem]:
     for upload in uploads:
-        if isinstance(upload.file, Loss):
+        if isinstance(upload.file, Unavailable):
             yield Problem(**asdict(upload.file), source=upload.artifact.name, origin=upload.origin)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opboard.collect import naming, pairing
 from opboard.collect.choice import LARGEST_REPORT, Choice
-from opboard.collect.downloads import EXPIRED, Downloads, Loss
+from opboard.collect.downloads import EXPIRED, Downloads, Unavailable
 from opboard.collect.job_log import found_no_report, uploads_in
 from opboard.collect.model import WHOLE_RUN, Artifact, CiJob
 from opboard.names import stem
@@ -19,7 +19,7 @@ _MOST_EXTRA_LOGS = 20
 class Upload:
     artifact: Artifact
     jobs: list[CiJob]  # those that may have made it
-    file: Path | Loss | None = None  # None until it is fetched
+    file: Path | Unavailable | None = None  # None until it is fetched
     has_results: bool = False
 
     @property
@@ -29,7 +29,7 @@ class Upload:
     @property
     def is_report(self) -> bool:
         """Whether it holds results, or could not be had and so may."""
-        return self.has_results or isinstance(self.file, Loss)
+        return self.has_results or isinstance(self.file, Unavailable)
 
     @property
     def origin(self) -> Origin:
@@ -85,7 +85,7 @@ class Gathering:
         """Download the uploads that are still to be fetched, and look for results in them."""
         for upload in self.uploads:
             if upload.artifact.size > LARGEST_REPORT:
-                upload.file = Loss("lost-artifact", "size", f"{LARGEST_REPORT // 10**9} GB")
+                upload.file = Unavailable("lost-artifact", "size", f"{LARGEST_REPORT // 10**9} GB")
         wanted = [upload for upload in self.uploads if not upload.file]
         files = downloads.artifacts([upload.artifact for upload in wanted])
         for upload in wanted:
@@ -104,13 +104,13 @@ class Gathering:
             for upload in self.uploads
             if not upload.job or choice.counts(upload.job)
             if upload.has_results or not naming.is_benchmark(upload.origin)
-            if choice.artifacts or not self._is_harmless_loss(upload)
+            if choice.artifacts or not self._is_harmless_absence(upload)
         ]
 
-    def _is_harmless_loss(self, upload: Upload) -> bool:
+    def _is_harmless_absence(self, upload: Upload) -> bool:
         """Whether it could not be had, but its name and its job show that it was no report."""
         artifact = upload.artifact
-        if not isinstance(upload.file, Loss) or naming.says_report(artifact):
+        if not isinstance(upload.file, Unavailable) or naming.says_report(artifact):
             return False
         reports = [one for one in self.uploads if one.has_results]
         kinds = {naming.family(stem(one.artifact.name)) for one in reports}

@@ -103,7 +103,7 @@ class Service(Protocol):
         """Whether so many requests fit in what is left of the rate limit."""
 
 
-class Forge(Service, Protocol):
+class PullRequestService(Service, Protocol):
     """A service that also has pull requests."""
 
     def run_at_hand(self) -> str:

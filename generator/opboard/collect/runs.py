@@ -14,7 +14,7 @@ from opboard.collect.downloads import Downloads
 from opboard.collect.gather import Gathering, latest_attempt, plan
 from opboard.collect.model import WHOLE_RUN, CiJob, CiRun, EmptyRunError, Service
 from opboard.errors import OutputError, ServiceError, SettingsError
-from opboard.progress import Progress, silent
+from opboard.progress import Note, Progress, silent
 from opboard.records import MANIFEST_NAME, Facts, RunInfo
 
 CACHE = ".downloads"
@@ -27,7 +27,7 @@ class Collector:
     choice: Choice
     out: Path | None  # the folder of the one run, or with `choice.new` the parent of each run's
     holds_results: Callable[[Path], bool]
-    note: Callable[[str], None]
+    note: Note
     stored: Mapping[str, Sequence[Facts]] = field(default_factory=dict)  # by run id, oldest first
     progress: Progress = silent
 

@@ -6,7 +6,6 @@ A forged cache could turn red into green. Any job on the default branch can writ
 
 import io
 import os
-from collections.abc import Callable
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -14,13 +13,14 @@ from opboard.collect.services import github_shapes as shapes
 from opboard.collect.services.github import GitHub
 from opboard.errors import ServiceError
 from opboard.history.layout import CACHE, CACHE_SUFFIX
+from opboard.progress import Note
 
 _SITE_WORKFLOW = "opboard-site.yml"
 _TRUSTED_EVENTS = {"workflow_run", "schedule", "workflow_dispatch", "push"}
 _MOST_CANDIDATES = 10  # each costs a request
 
 
-def restore_cache(github: GitHub, name: str, history: Path, note: Callable[[str], None]) -> None:
+def restore_cache(github: GitHub, name: str, history: Path, note: Note) -> None:
     """Unpack the newest trusted artifact of that name. Failing to costs only time."""
     try:
         path = f"{github.root}/actions/artifacts"

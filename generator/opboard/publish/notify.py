@@ -57,11 +57,11 @@ def send(url: str, text: str) -> None:
         api.write("POST", url, {"text": text})
     except (OpboardError, httpx.InvalidURL, ValueError):
         if not api:
-            trouble = "is not a URL that starts with https://"
+            failure = "is not a URL that starts with https://"
         elif api.last_status:
-            trouble = f"answered {api.last_status} {httpx.codes.get_reason_phrase(api.last_status)}"
+            failure = f"answered {api.last_status} {httpx.codes.get_reason_phrase(api.last_status)}"
         else:
-            trouble = "did not answer"
+            failure = "did not answer"
     else:
         return
-    raise ServiceError(f"The webhook in OPBOARD_WEBHOOK_URL {trouble}. The next call tries again.")
+    raise ServiceError(f"The webhook in OPBOARD_WEBHOOK_URL {failure}. The next call tries again.")

@@ -2,40 +2,32 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
-import polars as pl
-
-from opboard.analyse.completeness.within_run import lost_backend
+from opboard.analyse.completeness.not_started import without_unstarted
 from opboard.analyse.gate.decision import Decision
-from opboard.analyse.model import Run
 from opboard.collect.choice import Choice
-from opboard.collect.model import EmptyRunError, Forge, PullRequest, RefusedError
+from opboard.collect.model import EmptyRunError, PullRequest, PullRequestService, RefusedError
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
 from opboard.load.followed import Followed
 from opboard.load.gate import load_decision
 from opboard.load.runs import find_runs
-from opboard.progress import Progress
+from opboard.progress import Note, Progress
 from opboard.publish.data_branch import pulled_branch
-from opboard.publish.sync import Note, collect
-from opboard.render.github.actions import annotation
-from opboard.render.github.markdown import clip, code
-from opboard.render.github.report import pull_request_report
-from opboard.render.text.problems import message
+from opboard.publish.sync import Fetcher
+from opboard.render.github.annotations import annotations
+from opboard.render.github.report import comment_footer, pull_request_report
 from opboard.settings import Settings
 
 MARKER = "<!-- opboard -->"
-ANNOTATIONS = 10  # GitHub shows no more of one level from one step
-_PLACE = ("backend", "config")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reporter:
-    service: Forge
+    service: PullRequestService
     settings: Settings
     history_location: str
     data_branch: str
@@ -65,18 +57,11 @@ class Reporter:
             self._comment(pull, report)
         if not pulls:
             self.note("No open pull request has this run's commit as its head, so no comment.")
-        return list(_annotations(decisions[0]))
+        return list(annotations(decisions[0]))
 
     def _fetch(self, choice: Choice, out: Path) -> list[str]:
-        runs = collect(
-            self.service,
-            choice,
-            out,
-            history_location=self.history_location,
-            note=self.note,
-            progress=self.progress,
-        )
-        return list(map(str, runs))
+        fetcher = Fetcher(self.service, self.history_location, self.note, self.progress)
+        return list(map(str, fetcher.collect(choice, out)))
 
     def _base_of(self, pull: PullRequest, inputs: Sequence[str]) -> str:
         """The id of the stored run to compare with: the base commit's, else its branch's latest.
@@ -101,16 +86,10 @@ class Reporter:
     def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Decision, str]:
         names = [inputs, base_name] if base_name else [inputs]
         head, *bases = find_runs(names, self.history_location, self.settings)
-        head, base, left_out = _in_common(head, bases[0]) if bases else (head, None, [])
+        head, base, left_out = without_unstarted(head, bases[0]) if bases else (head, None, [])
         decision = load_decision(head, base, self.history_location, self.settings)
         report = pull_request_report(decision, self.settings)
-        # These fit in the margin that the report leaves.
-        if left_out:
-            listed = code(clip(", ".join(left_out), 90))
-            report += f"\n**Not run here**, as this run has no job for them: {listed}.\n"
-        if head.info.commit:  # the comment outlives a push whose run never finishes
-            report += f"\nThis is about commit {code(head.info.commit[:12])}.\n"
-        return decision, report
+        return decision, report + comment_footer(head, left_out)
 
     def _comment(self, pull: PullRequest, report: str) -> None:
         body = f"{MARKER}\n{report}"
@@ -126,29 +105,6 @@ class Reporter:
             self.note(f"The comment on pull request {pull.number} is up to date.")
 
 
-def _in_common(head: Run, base: Run) -> tuple[Run, Run, list[str]]:
-    """Both runs without the backends that no job was started for, and the names of those.
-
-    Only a job list can show that. Where a job was lost, it may have held the others up.
-    """
-    started = [job.name for job in head.jobs if job.url and job.status != "skipped"]
-    if not started or any(problem.origin.job for problem in head.problems):
-        return head, base, []
-    left_out = (
-        base.tests.group_by(_PLACE)
-        .agg(started=pl.col("job").is_in(started).fill_null(value=True).any())
-        .remove("started")
-        .join(head.tests.select(_PLACE).unique(), on=_PLACE, how="anti")
-        .sort(_PLACE)
-    )
-    excused = set(map(lost_backend, left_out["backend"]))
-    return (
-        replace(head, problems=tuple(p for p in head.problems if p not in excused)),
-        replace(base, tests=base.tests.join(left_out, _PLACE, "anti", maintain_order="left")),
-        [" ".join(filter(None, place)) for place in left_out.select(_PLACE).iter_rows()],
-    )
-
-
 def _add_to_summary(report: str) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
@@ -156,21 +112,3 @@ def _add_to_summary(report: str) -> None:
                 summary.write(f"{report}\n")
         except OSError as error:
             raise OutputError(f"Cannot write the job summary: {error.strerror}.") from error
-
-
-def _annotations(decision: Decision) -> Iterator[str]:
-    for problem in decision.problems[:ANNOTATIONS]:
-        yield annotation("warning", "The run is incomplete", clip(message(problem)))
-    yield from islice(_errors(decision), ANNOTATIONS)
-
-
-def _errors(decision: Decision) -> Iterator[str]:
-    """An annotation for each new failure, with one test of each cause before a second of any."""
-    tests = decision.tests("new")
-    tests = tests.sort(tests["cause"].is_first_distinct(), descending=True, maintain_order=True)
-    for test in tests.head(ANNOTATIONS).iter_rows(named=True):
-        title = clip(f"{test['name']} fails on {test['backend']}", 200)
-        message = clip(test["message"] or "The report gives no message.")
-        yield annotation("error", title, message, test["file"] or "", test["line"] or 0)
-    for job in decision.new_jobs:
-        yield annotation("error", clip(f"{job.name} failed", 200), clip(job.message or job.name))

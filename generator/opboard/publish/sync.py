@@ -1,8 +1,8 @@
 """Bring history up to date with a CI service."""
 
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opboard.analyse.completeness.within_run import superseded_problems
@@ -11,7 +11,7 @@ from opboard.collect.model import Service
 from opboard.collect.runs import Collector
 from opboard.history import History
 from opboard.history.ingest import Ingested, ingest
-from opboard.progress import Progress
+from opboard.progress import Note, Progress, silent
 from opboard.publish.data_branch import pulled_branch
 from opboard.read.files.file import File, FileError
 from opboard.read.files.manifest import load_manifest
@@ -20,56 +20,42 @@ from opboard.read.formats.detect import read_file
 from opboard.records import Facts, Problem
 from opboard.settings import Settings
 
-Note = Callable[[str], None]
 
+@dataclass(frozen=True)
+class Fetcher:
+    """Fetches a service's runs for one history."""
 
-def collect(  # noqa: PLR0913 - the last three are how it talks to its caller
-    service: Service,
-    choice: Choice,
-    out: Path | None,
-    *,
-    history_location: str,
-    note: Note,
-    progress: Progress,
-) -> Iterator[Path]:
-    """The folders of the chosen runs. Only later stages can read the history and the reports."""
-    runs = History(history_location).runs() if choice.new else []
-    return Collector(
-        service=service,
-        choice=choice,
-        out=out,
-        holds_results=holds_results,
-        note=note,
-        stored={run.info.id: [part.facts for part in run.parts] for run in runs},
-        progress=progress,
-    ).collect()
+    service: Service
+    history_location: str
+    note: Note
+    progress: Progress = silent
 
+    def collect(self, choice: Choice, out: Path | None) -> Iterator[Path]:
+        """The folders of the chosen runs.
 
-def sync(  # noqa: PLR0913
-    service: Service,
-    choice: Choice,
-    settings: Settings,
-    *,
-    history_location: str,
-    data_branch: str,
-    note: Note,
-    progress: Progress,
-) -> Iterator[Ingested]:
-    """Store every run and attempt that history lacks. Each is pushed before the next is begun."""
-    branch = pulled_branch(data_branch, history_location)
-    with tempfile.TemporaryDirectory() as scratch:
-        for folder in collect(
-            service,
-            replace(choice, new=True),
-            Path(scratch),
-            history_location=history_location,
-            note=note,
-            progress=progress,
-        ):
-            ingested = ingest([str(folder)], history_location, settings, progress=progress)
-            if branch:
-                branch.push(f"Add run {ingested.info.id}")
-            yield ingested
+        `collect/` can read neither the history nor a report, so it is handed both from here.
+        """
+        runs = History(self.history_location).runs() if choice.new else []
+        return Collector(
+            service=self.service,
+            choice=choice,
+            out=out,
+            holds_results=holds_results,
+            note=self.note,
+            stored={run.info.id: [part.facts for part in run.parts] for run in runs},
+            progress=self.progress,
+        ).collect()
+
+    def sync(self, choice: Choice, settings: Settings, data_branch: str) -> Iterator[Ingested]:
+        """Store every run and attempt that the history lacks. Each is pushed before the next."""
+        location = self.history_location
+        branch = pulled_branch(data_branch, location)
+        with tempfile.TemporaryDirectory() as scratch:
+            for folder in self.collect(replace(choice, new=True), Path(scratch)):
+                ingested = ingest([str(folder)], location, settings, progress=self.progress)
+                if branch:
+                    branch.push(f"Add run {ingested.info.id}")
+                yield ingested
 
 
 def remaining_problems(folder: Path) -> list[Problem]:

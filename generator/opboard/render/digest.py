@@ -34,7 +34,7 @@ def digest(site: Site, earlier: Sequence[int], *, overdue: bool) -> str:
         *([_overdue(site)] if overdue else []),
         _plain(f"{clip(site.settings.title, 60)}, run {clip(info.id, 60)}: {site.verdict}"),
     ]
-    home = site.settings.site_url and f"{site.settings.site_url.rstrip('/')}/{urls.HOME}"
+    home = urls.published(site.settings.site_url, urls.HOME)
     links = [*_link("Site", home), *_link("CI", site.links.ci(info))]
     items = list(_items(site.board.runs[-1], site.board.findings))
     for index in reversed(earlier):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from opboard.analyse.causes import NO_MESSAGE
 from opboard.analyse.known.entry import ID_FIELDS, Entry, escape
 from opboard.analyse.known.matching import SPELLED, match, with_single_dtypes
-from opboard.analyse.model import Run
+from opboard.analyse.model import DEFAULT_BACKEND, Run
 
 _PLACE = ("backend", "config", "suite", "classname")
 _AXES = (("backend", "config"), ("suite", "classname"), ("check",), ("op",), ("dtype",))
@@ -61,7 +61,7 @@ def entries_for(run: Run, wanted: pl.Series, *, by_name: bool = False) -> list[E
             if pattern.names.isdisjoint(pattern.exceptions):
                 candidates[kind].append(pattern)
     # A run with no backend or configuration needs no field for it.
-    needless = {"backend"} if run.backends == ("default",) else set()
+    needless = {"backend"} if run.backends == (DEFAULT_BACKEND,) else set()
     needless |= {"config"} if (tests["config"] == "").all() else set()
 
     entries = []

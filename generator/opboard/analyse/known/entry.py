@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 
 from opboard.analyse.known.keywords import parse_keyword
 from opboard.analyse.numerics.sizes import Size
+from opboard.settings.schema import Values
 
 # The fields that are compared with a test's id, in the order in which they are written.
 ID_FIELDS = ("backend", "config", "suite", "classname", "check", "op", "dtype", "name")
@@ -16,8 +17,6 @@ MATCHERS = (*ID_FIELDS, "file", "keyword")
 
 WILDCARD = re.compile(r"(?<!\\)\*")
 
-# Left blank, a field would match everything.
-Values = Annotated[tuple[str, ...], Meta(min_length=1)]
 Difference = Annotated[float, Meta(ge=0)]
 
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
 
@@ -17,6 +17,7 @@ from opboard.analyse.known.entry import WILDCARD, Entry, regex, unescape
 from opboard.analyse.known.keywords import matches_any
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG
 from opboard.analyse.numerics.sizes import MISMATCH, is_within, is_worse
+from opboard.errors import SettingsError
 from opboard.read.naming import module_of_classname, module_of_file, split_node_id
 
 
@@ -206,6 +207,13 @@ def mark_known(tests: pl.DataFrame, entries: Sequence[Entry], today: date) -> pl
     )
     known = pl.Series("known", dtype=pl.UInt32).extend_constant(None, tests.height)
     return tests.with_columns(known.scatter(failing.gather(excused["row"]), excused["entry"]))
+
+
+def is_on_backend(backend: str, names: Collection[str]) -> pl.Expr:
+    """Whether a test is on the backend that the user chose among `names`, in any letter case."""
+    if names and backend.lower() not in map(str.lower, names):
+        raise SettingsError(f"There is no backend {backend}, only {', '.join(sorted(names))}.")
+    return SPELLED["backend"] == backend.lower()
 
 
 def has_suite(entry: Entry, tests: pl.DataFrame) -> bool:

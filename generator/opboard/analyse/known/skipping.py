@@ -8,7 +8,7 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.ids import split_ids
 from opboard.analyse.known.entry import Entry, fits, unescape
-from opboard.analyse.known.matching import match, match_causes, taken_apart
+from opboard.analyse.known.matching import is_on_backend, match, match_causes, taken_apart
 from opboard.analyse.known.staleness import split
 from opboard.analyse.model import Cause
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
@@ -45,7 +45,8 @@ def find_skips(
     tests = pl.concat([nothing, *tables], how="diagonal").remove(IS_WHOLE_SUITE)
     tests = tests.unique([*ID, "backend", "config"], keep="first", maintain_order=True)
     if backend:
-        tests = _of_backend(tests, entries, backend)
+        names = {*tests["backend"], *(name for entry in entries for name in entry.backend)}
+        tests = tests.filter(is_on_backend(backend, names))
         entries = [e for e in entries if any(fits(name, backend) for name in e.backend or "*")]
 
     # With a cause, a pattern means the tests that fail with it, not all that it fits.
@@ -97,13 +98,6 @@ def _is_expression(entry: Entry) -> bool:
     """Whether `-k` and a file say all that the entry does."""
     is_narrowed = entry.exceptions or entry.cause or set(entry.matchers()) - _BY_KEYWORD
     return bool(entry.keyword) and not is_narrowed
-
-
-def _of_backend(tests: pl.DataFrame, entries: Sequence[Entry], backend: str) -> pl.DataFrame:
-    names = {*tests["backend"], *(name for entry in entries for name in entry.backend)}
-    if names and backend.lower() not in map(str.lower, names):
-        raise SettingsError(f"There is no backend {backend}, only {', '.join(sorted(names))}.")
-    return tests.filter(pl.col("backend").str.to_lowercase() == backend.lower())
 
 
 def _refuse_mixed_backends(covered: pl.DataFrame, spared: pl.DataFrame) -> None:

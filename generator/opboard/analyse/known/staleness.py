@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.known.entry import Entry, fits
 from opboard.analyse.known.matching import has_suite, match_results
-from opboard.analyse.model import Run
+from opboard.analyse.model import DEFAULT_BACKEND, Run
 from opboard.analyse.timeline.flakiness import unstable
 
 Staleness = Literal["expired", "passing", "gone", "different"]
@@ -151,6 +151,6 @@ def _all_seen(state: EntryState, run: Run) -> bool:
     if state.with_parameters and not all("[" in name for name in entry.name):
         return False
     is_spelled_out = entry.name and (entry.suite or entry.file) and not entry.has_wildcard()
-    has_backend = entry.backend or run.backends == ("default",)
+    has_backend = entry.backend or run.backends == (DEFAULT_BACKEND,)
     wanted = math.prod(map(len, entry.matchers().values()))
     return bool(is_spelled_out and has_backend and state.tests >= wanted)

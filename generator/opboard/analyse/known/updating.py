@@ -9,7 +9,7 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.known.entry import escape
 from opboard.analyse.known.importing import IdLine, entry_of
-from opboard.analyse.known.matching import has_suite, match
+from opboard.analyse.known.matching import has_suite, is_on_backend, match
 from opboard.analyse.known.skipping import ID
 from opboard.analyse.known.spelling import spelling_of, with_lines
 from opboard.analyse.known.staleness import are_unstable, is_whole_on
@@ -20,9 +20,9 @@ from opboard.analyse.timeline.flakiness import RECENT_RUNS
 from opboard.analyse.timeline.record import Timeline
 from opboard.errors import SettingsError
 
-Removal = Literal["passing", "gone"]
+WhyRemoved = Literal["passing", "gone"]
 # Why a line stays although the run shows none of its tests to need it.
-Reprieve = Literal["unstable", "partial-run", "deselected"]
+WhyKept = Literal["unstable", "partial-run", "deselected"]
 
 # A strict xpass has the status failed, though the test itself passed.
 _IS_XPASS = IS_FAILING & pl.col("message").str.contains(
@@ -35,8 +35,8 @@ _MANY_ABSENT, _ABSENT_SHARE = 5, 1 / 3
 @dataclass(frozen=True)
 class Update:
     added: dict[Cause, list[str]]  # new lines
-    removed: dict[IdLine, Removal]
-    kept: dict[IdLine, Reprieve]
+    removed: dict[IdLine, WhyRemoved]
+    kept: dict[IdLine, WhyKept]
     left_out: list[str]  # failures that no line in the file's spelling can list alone
     passed_over: int  # fallout, and suites that failed to load
 
@@ -91,9 +91,7 @@ def _is_of_backend(run: Run, backend: str) -> pl.Expr:
     lost = {problem.origin.backend for problem in run.problems} - {"", *run.backends}
     names = sorted({*run.backends, *lost})
     if backend and names != [DEFAULT_BACKEND]:
-        if backend.lower() not in map(str.lower, names):
-            raise SettingsError(f"There is no backend {backend}, only {', '.join(names)}.")
-        return pl.col("backend").str.to_lowercase() == backend.lower()
+        return is_on_backend(backend, names)
     backends_of_id = pl.col("backend").n_unique().over(ID)
     if len(names) > 1 and (lost or run.tests.select((backends_of_id > 1).any()).item()):
         raise SettingsError(
@@ -125,7 +123,7 @@ def _may_be_a_shard(run: Run, present: int, absent: int) -> bool:
 
 def _passing(
     lines: Sequence[IdLine], listed: pl.DataFrame, *, is_whole: bool
-) -> Iterator[tuple[IdLine, Removal | Reprieve]]:
+) -> Iterator[tuple[IdLine, WhyRemoved | WhyKept]]:
     """Each line whose tests all pass, and what becomes of it."""
     by_line = listed.filter("is_own").group_by("entry", maintain_order=True)
     results = by_line.agg(pl.all("passes"), pl.any("is_unstable"), "name", "config")
@@ -138,7 +136,7 @@ def _passing(
 
 def _absent(
     lines: Sequence[IdLine], listed: pl.DataFrame, run: Run, *, is_whole: bool, deselects: bool
-) -> Iterator[tuple[IdLine, Removal | Reprieve]]:
+) -> Iterator[tuple[IdLine, WhyRemoved | WhyKept]]:
     """Each line of which the run has no test, and what becomes of it."""
     present, suites = set(listed["entry"]), run.tests.select("suite").unique()
     for index, line in enumerate(lines):

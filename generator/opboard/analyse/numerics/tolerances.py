@@ -91,7 +91,7 @@ def propose(results: pl.DataFrame, causes: Mapping[str, Cause], runs: int) -> To
             refusals.append(Refusal(**subject, size=group["size"], reason=reason))
             continue
         old = {name: group[name] for name in ("old_atol", "old_rtol")}
-        atol, rtol = smallest_cover(group["misses"], *old.values())
+        atol, rtol = smallest_tolerances(group["misses"], *old.values())
         if rtol != group["old_rtol"] and (rtol or 0) >= _TOO_LOOSE:
             refusals.append(Refusal(**subject, size="near", reason="too-loose"))
             continue
@@ -100,7 +100,7 @@ def propose(results: pl.DataFrame, causes: Mapping[str, Cause], runs: int) -> To
     return Tolerances(runs, proposals, refusals)
 
 
-def smallest_cover(
+def smallest_tolerances(
     misses: list[list[float | None]], atol: float | None, rtol: float | None
 ) -> tuple[float | None, float | None]:
     """The `atol` and `rtol` that grow least, such that each (abs, rel) is within one of them.
@@ -110,13 +110,13 @@ def smallest_cover(
     """
     pairs = [tuple(inf if value is None else value for value in miss) for miss in misses]
     choices = {atol} | {_round_up(absolute, atol) for absolute, _ in pairs}
-    covers = []
+    candidates = []
     for choice in choices:
         needed = max((rel for absolute, rel in pairs if absolute > (choice or 0)), default=0)
-        cover = choice, _round_up(needed, rtol)
-        growths = [_growth(old, new) for old, new in zip((atol, rtol), cover, strict=True)]
-        covers.append((sorted(growths, reverse=True), choice or 0, cover))
-    return min(covers)[-1]
+        pair = choice, _round_up(needed, rtol)
+        growths = [_growth(old, new) for old, new in zip((atol, rtol), pair, strict=True)]
+        candidates.append((sorted(growths, reverse=True), choice or 0, pair))
+    return min(candidates)[-1]
 
 
 def _round_up(number: float, tolerance: float | None) -> float | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -24,6 +24,7 @@ from opboard.collect.model import (
 from opboard.collect.services import github_shapes as shapes
 from opboard.collect.services.http import Api, Params
 from opboard.errors import SettingsError
+from opboard.progress import Note
 from opboard.records import RunInfo, series_name
 
 OUTCOMES: dict[str | None, Outcome] = {
@@ -37,7 +38,7 @@ OUTCOMES: dict[str | None, Outcome] = {
 UNKNOWN_PULL_REQUEST = "unknown"
 
 
-def connect(url: str, note: Callable[[str], None]) -> Api:
+def connect(url: str, note: Note) -> Api:
     headers = {"accept": "application/vnd.github+json"}
     if token := (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN", "")).strip():
         headers["authorization"] = f"Bearer {token}"

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from opboard.collect.model import Artifact, CiJob, CiRun, Comment, GoneError, Outcome, PullRequest
 from opboard.collect.services.http import Api
+from opboard.progress import Note
 from opboard.records import RunInfo, series_name
 
 OUTCOMES: dict[str, Outcome] = {
@@ -86,7 +87,7 @@ class _Note(Struct):
     author: _User
 
 
-def connect(url: str, note: Callable[[str], None]) -> Api:
+def connect(url: str, note: Note) -> Api:
     if token := os.environ.get("GITLAB_TOKEN", "").strip():
         return Api(url, {"private-token": token}, note=note)
     token = os.environ.get("CI_JOB_TOKEN", "").strip()

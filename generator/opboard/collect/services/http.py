@@ -13,6 +13,7 @@ import msgspec
 
 from opboard.collect.model import BrokenError, GoneError, RefusedError
 from opboard.errors import ServiceError, SettingsError
+from opboard.progress import Note
 
 T = TypeVar("T")
 Params = Mapping[str, str | int]
@@ -68,7 +69,7 @@ class Api:
         url: str,
         headers: Mapping[str, str],
         *,
-        note: Callable[[str], None],
+        note: Note,
         pace: Pace | None = None,
         transport: httpx.BaseTransport | None = None,
     ) -> None:

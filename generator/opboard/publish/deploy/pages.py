@@ -14,6 +14,7 @@ from opboard.collect.model import GoneError
 from opboard.collect.services.github import GitHub
 from opboard.collect.services.http import Api
 from opboard.errors import InputError, ServiceError, SettingsError
+from opboard.progress import Note
 from opboard.publish.data_branch import push_empty_commit
 from opboard.publish.git import Branch
 
@@ -53,7 +54,7 @@ class Pages:
     github: GitHub
     site: Path  # the built site
     patience: float  # how many seconds each wait may take
-    note: Callable[[str], None]
+    note: Note
 
     def deploy(self, artifact_id: int, branch: Branch) -> str:
         """Replace the repository's site with an uploaded one, and return its address."""

@@ -1,11 +1,11 @@
 """Publish the site as one folder of a branch that holds another site, such as `gh-pages`."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from opboard.errors import OutputError, SettingsError
+from opboard.progress import Note
 from opboard.publish.git import Branch, GitError
 from opboard.records import OUTPUT_LIST
 
@@ -24,7 +24,7 @@ def checked_folder(folder: str) -> str:
 class SiteFolder:
     branch: Branch
     folder: str
-    note: Callable[[str], None]
+    note: Note
 
     def publish(self, site: Path) -> str:
         """Make the folder a copy of `site`, and return the branch's last commit."""

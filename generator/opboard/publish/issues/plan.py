@@ -6,19 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-import polars as pl
 from msgspec.structs import replace
 
-from opboard.analyse.causes import family_title
 from opboard.analyse.model import Cause
-from opboard.analyse.owners import ranked_owners
-from opboard.analyse.timeline.breaks import PASSES_TO_CLOSE, Break, find_breaks
+from opboard.analyse.timeline.breaks import Break, find_breaks
 from opboard.render.github.issue_body import Body, Marker
-from opboard.render.github.markdown import clip, code
-from opboard.render.site.issue import issue_text
+from opboard.render.github.issue_text import failing_text, fixed_text, issue_title
 from opboard.render.site.site import Site
-from opboard.render.site.views.causes import cause_rows, failures_in
-from opboard.render.text.phrases import listing
 
 MOST_OPENED = 5  # for each run
 _MOST_CAUSES = 500  # that a marker lists
@@ -67,30 +61,20 @@ def plan_issues(site: Site, issues: Sequence[Issue]) -> Iterator[Step]:
     breaks = find_breaks(site.board, names, site.failures.drop_nulls("known")["key"], pruned)
 
     for issue in issues:
-        found = breaks.pop(f"#{issue.number}", None)
+        name = f"#{issue.number}"
+        found = breaks.pop(name, None)
         if found and (action := _action(issue, found, site.run.info.time)):
-            if action == "close":
-                marker, text = replace(issue.marker, tests=""), _fixed(site, issue.body.own)
-            else:
-                marker = (
-                    replace(issue.marker, first_run=first_run)
-                    if action == "reopen"
-                    else issue.marker
-                )
-                marker, text = _about(site, groups[f"#{issue.number}"], found, marker)
-            body = issue.body.rewritten(marker, text)
+            body = _new_body(site, issue, action, groups[name], found)
             yield Step(action, issue.title, len(found.failing), issue.number, body)
 
     room = MOST_OPENED - sum(issue.marker.opened_for == site.run.info.id for issue in issues)
     due = [name for name, found in breaks.items() if found.has_lasted]
     for place, name in enumerate(sorted(due, key=lambda name: (-len(breaks[name].failing), name))):
-        found = breaks[name]
-        title = clip(family_title(groups[name]), 120).replace("@", "@\u200b")
+        found, title = breaks[name], issue_title(groups[name])
         if place < room:
-            marker, text = _about(
-                site, groups[name], found, Marker((), site.run.info.id, first_run)
-            )
-            yield Step("open", title, len(found.failing), body=Body().rewritten(marker, text))
+            marker = _updated(Marker((), site.run.info.id, first_run), groups[name], found)
+            body = Body().rewritten(marker, failing_text(site, groups[name], found.failing))
+            yield Step("open", title, len(found.failing), body=body)
         else:
             yield Step("wait", title, len(found.failing))
 
@@ -109,23 +93,18 @@ def _action(issue: Issue, found: Break, run_time: datetime | None) -> Action | N
     return "reopen" if has_changed or is_later else None
 
 
-def _about(site: Site, causes: list[Cause], found: Break, marker: Marker) -> tuple[Marker, str]:
-    """The marker and the text for causes that fail in the latest run."""
-    group = {site.family_name(causes[0].family) or causes[0].id: causes}
-    is_broken = pl.col("key").is_in(pl.Series(found.failing, dtype=pl.UInt64).implode())
-    failures = failures_in(site, group).filter(is_broken | pl.col("victim"))
-    (row,) = cause_rows(site, group, failures)
-    owners = [code(name) for name in ranked_owners(failures.filter(is_broken))]
-    parts = (
-        issue_text(site, row),
-        owners and f"Owners: {listing(owners, 10)}",
-        "opboard keeps this text up to date. Close the issue as not planned to stop that.",
-    )
-    ids = (*dict.fromkeys([*marker.causes, *(cause.id for cause in causes)]),)[:_MOST_CAUSES]
-    text = "\n\n".join(part for part in parts if part)
-    return replace(marker, causes=ids, tests=found.fingerprint), text
+def _new_body(site: Site, issue: Issue, action: Action, causes: list[Cause], found: Break) -> str:
+    """The issue's whole body after the action."""
+    marker = issue.marker
+    if action == "close":
+        return issue.body.rewritten(replace(marker, tests=""), fixed_text(site, issue.body.own))
+    if action == "reopen":
+        marker = replace(marker, first_run=site.board.runs[0].info.id)
+    text = failing_text(site, causes, found.failing)
+    return issue.body.rewritten(_updated(marker, causes, found), text)
 
 
-def _fixed(site: Site, text: str) -> str:
-    run = code(site.run.info.id)
-    return f"**Fixed:** by run {run}, these tests had passed in {PASSES_TO_CLOSE} runs.\n{text}"
+def _updated(marker: Marker, causes: list[Cause], found: Break) -> Marker:
+    """The marker with these causes added, and with the fingerprint of the tests that now fail."""
+    ids = dict.fromkeys([*marker.causes, *(cause.id for cause in causes)])
+    return replace(marker, causes=tuple(ids)[:_MOST_CAUSES], tests=found.fingerprint)

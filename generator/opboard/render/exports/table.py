@@ -15,7 +15,7 @@ from opboard.analyse.numerics.sizes import worst_first
 from opboard.records import FAILING, STATUSES
 from opboard.render.exports.selection import Selection
 from opboard.render.terminal import printable, table
-from opboard.render.terminal.blocks import problem_lines
+from opboard.render.terminal.blocks import join_blocks, problem_lines
 from opboard.render.text.findings import with_error
 from opboard.render.text.mismatches import labelled_error, split
 from opboard.render.text.phrases import percent, plural
@@ -41,7 +41,7 @@ def report(selection: Selection) -> str:
         _tests(selection.shown.tests) if selection.is_filtered else [],
         _not_understood(scope.tests),
     ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+    return join_blocks(sections)
 
 
 def _section(title: str, items: Sequence[str], most: int = _MOST_LINES) -> list[str]:
@@ -125,7 +125,7 @@ def _jobs(run: Run) -> list[str]:
 def _tests(tests: pl.DataFrame) -> list[str]:
     if tests.is_empty():
         return []
-    failing_first = worst_first(tests).sort(~pl.col("status").is_in(FAILING), maintain_order=True)
+    failing_first = worst_first(tests).sort(~IS_FAILING, maintain_order=True)
     rows = [
         (
             "retried" if test["flaky"] else test["status"],

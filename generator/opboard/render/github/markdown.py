@@ -11,21 +11,21 @@ _PLAIN_WORD = re.compile(
 _WORD_OR_QUOTATION = re.compile(r"“[^“”]+”[,.:;]?(?!\S)|\S+")
 
 
-def clip(text: str, length: int = 300) -> str:
+def one_line(text: str, length: int = 300) -> str:
     """One printable line of at most `length` characters."""
     line = printable(text[: 4 * length])
     return line if len(line) <= length and len(text) <= 4 * length else line[: length - 1] + "…"
 
 
 def code(text: str) -> str:
-    line = clip(text) or " "
+    line = one_line(text) or " "
     ticks = _fence_for(line, 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def prose(text: str) -> str:
     """A sentence in which each word that could mean something to GitHub is set as code."""
-    return " ".join(map(_word, _WORD_OR_QUOTATION.findall(clip(text, 500))))
+    return " ".join(map(_word, _WORD_OR_QUOTATION.findall(one_line(text, 500))))
 
 
 def code_block(lines: list[str]) -> str:

@@ -11,7 +11,7 @@ from opboard.analyse.model import Run
 from opboard.analyse.node_ids import dotted_name
 from opboard.records import Job, Problem
 from opboard.render.failures import by_cause, sizes_in, where
-from opboard.render.github.markdown import clip, code, code_block, prose
+from opboard.render.github.markdown import code, code_block, one_line, prose
 from opboard.render.rerun import rerun_command
 from opboard.render.site import urls
 from opboard.render.text.findings import with_error
@@ -70,6 +70,17 @@ def pull_request_report(decision: Decision, settings: Settings) -> str:
         room = int(room * max(0.5, min(0.9, _MOST_BYTES / size)))
 
 
+def comment_footer(head: Run, not_started: Sequence[str]) -> str:
+    """What a comment adds to the report. It fits in the margin that the report leaves."""
+    footer = ""
+    if not_started:
+        listed = code(one_line(", ".join(not_started), 90))
+        footer += f"\n**Not run here**, as this run has no job for them: {listed}.\n"
+    if head.info.commit:  # the comment outlives a push whose run never finishes
+        footer += f"\nThis is about commit {code(head.info.commit[:12])}.\n"
+    return footer
+
+
 def _headline(decision: Decision) -> str:
     if not decision.passes():
         return f"❌ The gate fails: {objections(decision)}"
@@ -90,8 +101,8 @@ def _notes(decision: Decision, settings: Settings) -> Iterator[tuple[str, list[s
 
 def _problem(problem: Problem, settings: Settings) -> str:
     entry = code(explain_command([problem]))
-    if site := settings.site_url.rstrip("/"):
-        entry = f"[What to do](<{site}/{urls.TROUBLESHOOTING}#{problem.code}>)"
+    if page := urls.published(settings.site_url, urls.TROUBLESHOOTING):
+        entry = f"[What to do](<{page}#{problem.code}>)"
     return f"{prose(message(problem))} {entry}"
 
 
@@ -205,14 +216,14 @@ class _Writer:
 
     def _command(self, test: Mapping[str, Any]) -> str:
         command = rerun_command(test, self._settings, self._run)
-        label = f"# {clip(dotted_name(test))}"
+        label = f"# {one_line(dotted_name(test))}"
         if not command or len(command) > _LONGEST_COMMAND or not command.isprintable():
             return label
         return command if test["name"] in command else f"{label}\n{command}"
 
 
 def _context(test: Mapping[str, Any]) -> str:
-    place = clip(where(test), 100)
+    place = one_line(where(test), 100)
     size = test["size"] and SIZE_WORDS[test["size"]].label
     return ", ".join(filter(None, (place and f"on {place}", size, note_on(test))))
 

@@ -26,8 +26,8 @@ def issue_text(site: Site, row: CauseRow) -> str:
         "Environment": _environment(site, example),
     }
     parts = [f"### {title}\n\n{code_block([text])}" for title, text in sections.items() if text]
-    if site.settings.site_url:
-        parts.append(f"{site.settings.site_url.rstrip('/')}/{urls.cause(row.cause.id)}")
+    if link := urls.published(site.settings.site_url, urls.cause(row.cause.id)):
+        parts.append(link)
     return "\n\n".join(parts)
 
 

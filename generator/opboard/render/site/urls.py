@@ -34,6 +34,11 @@ _RESERVED = re.compile(r"(index(-\d+)?|readme|con|prn|aux|nul|com\d|lpt\d)(\..*)
 _identity = itemgetter(*IDENTITY)
 
 
+def published(site_url: str, path: str) -> str:
+    """A page's address on the published site; empty if the site's own is unknown."""
+    return site_url and f"{site_url.rstrip('/')}/{path}"
+
+
 @cache
 def slug(name: str) -> str:
     """A file name that no other name shares, even on a disk that ignores letter case."""

@@ -1,6 +1,5 @@
 """The formats of skip lists."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -13,6 +12,7 @@ from opboard.analyse.known.skipping import Skips, starts_another
 from opboard.analyse.model import GENERIC_CLASS
 from opboard.analyse.node_ids import dotted_name, locate, node_ids, plain_id
 from opboard.render.skiplists.expressions import exact_expressions, grouped
+from opboard.render.skiplists.python import TORCH_DTYPE, decorate_info_call, literal
 from opboard.render.terminal import printable
 
 _PLUGIN = '''"""Deselects known failures. Load it with `python -m pytest -p <this module>`."""
@@ -116,7 +116,7 @@ def decorate_info(skips: Skips) -> SkipList:
     tests = tests.with_row_index("row")
     exact = (
         tests.drop_nulls(["op", "check"])
-        .filter(pl.col("dtype").str.contains("^[a-z][a-z0-9_]*$").fill_null(value=True))
+        .filter(pl.col("dtype").str.contains(f"^{TORCH_DTYPE}$").fill_null(value=True))
         .join(spared, on=_FILTERS, how="anti", nulls_equal=True)
     )
     # A filter that is left out matches everything.
@@ -139,23 +139,10 @@ def decorate_info(skips: Skips) -> SkipList:
 
 
 def _decoration(
-    generic_class: str, check: str, device: str | None, reason: str, dtypes: list[str | None]
+    generic_class: str, check: str, device: str | None, reason: str, dtypes: list[str]
 ) -> str:
-    arguments = [
-        f"unittest.skip({literal(reason)})",
-        literal(generic_class) if generic_class else "None",
-        literal(f"test_{check}"),
-    ]
-    if device:
-        arguments.append(f"device_type={literal(device)}")
-    if None not in dtypes:
-        arguments.append(f"dtypes=[{', '.join(f'torch.{dtype}' for dtype in dtypes)}]")
-    return f"DecorateInfo({', '.join(arguments)})"
-
-
-def literal(text: str) -> str:
-    """A Python string in double quotes."""
-    return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
+    skip = f"unittest.skip({literal(reason)})"
+    return decorate_info_call(skip, generic_class, check, device, [] if None in dtypes else dtypes)
 
 
 WRITERS: dict[str, Callable[[Skips], SkipList]] = {

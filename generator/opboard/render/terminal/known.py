@@ -9,7 +9,7 @@ from opboard.analyse.model import Run
 from opboard.render.terminal import printable
 from opboard.render.terminal.blocks import join_blocks, more, problem_lines
 from opboard.render.text.gate import describe_entry
-from opboard.render.text.known import REPRIEVES, STALE_WORDS, cause_comment
+from opboard.render.text.known import KEPT_WORDS, STALE_WORDS, cause_comment
 from opboard.render.text.phrases import plural
 
 _MOST_ENTRIES = 20
@@ -60,8 +60,8 @@ def updated_text(update: Update, run: Run, path: str, *, check: bool) -> str:
         f"- {printable(line.id.text)} ({STALE_WORDS[why]})" for line, why in update.removed.items()
     ]
     kept = []
-    for reprieve, words in REPRIEVES.items():
-        if ids := [line.id.text for line, why in update.kept.items() if why == reprieve]:
+    for reason, words in KEPT_WORDS.items():
+        if ids := [line.id.text for line, why in update.kept.items() if why == reason]:
             kept.append(f"Kept {plural(len(ids), 'line')}, {words}:")
             kept += (f"  {printable(id_)}" for id_ in ids[:_MOST_KEPT])
             kept += more(len(ids) - _MOST_KEPT, "  ")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import msgspec
 
 from opboard.analyse.numerics.tolerances import Place, Proposal, Refusal, Subject, Tolerances
-from opboard.render.skiplists.formats import literal
+from opboard.render.skiplists.python import TORCH_DTYPE, decorate_info_call, literal
 from opboard.render.terminal import printable, table
 from opboard.render.terminal.blocks import join_blocks
 from opboard.render.text.mismatches import SIZE_WORDS, figure
@@ -54,7 +54,7 @@ def as_overrides(found: Tolerances) -> str:
     entries: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     left_out = [f"Refused: {' '.join(_cells(r))}: {_why(r)}" for r in found.refused]
     for proposal in found.proposals:
-        if proposal.op and re.fullmatch("[a-z][a-z0-9_]*", proposal.dtype or ""):
+        if proposal.op and re.fullmatch(TORCH_DTYPE, proposal.dtype or ""):
             entries[proposal.backend][proposal.op] += (_entry(proposal, p) for p in proposal.places)
         else:
             tolerance = f"atol={proposal.atol}, rtol={proposal.rtol}"
@@ -78,16 +78,12 @@ WRITERS: dict[str, Callable[[Tolerances], str]] = {
 
 def _entry(proposal: Proposal, place: Place) -> str:
     atol, rtol = (figure(value or 0, digits=6) for value in (proposal.atol, proposal.rtol))
-    arguments = [
-        f"toleranceOverride({{torch.{proposal.dtype}: tol(atol={atol}, rtol={rtol})}})",
-        literal(place.generic_class) if place.generic_class else "None",
-        literal(f"test_{place.check}") if place.check else "None",
-    ]
-    if place.device:
-        arguments.append(f"device_type={literal(place.device)}")
-    # Without it, this entry would hide from the test the overrides of the op's other dtypes.
-    arguments.append(f"dtypes=[torch.{proposal.dtype}]")
-    return f"DecorateInfo({', '.join(arguments)})"
+    override = f"toleranceOverride({{torch.{proposal.dtype}: tol(atol={atol}, rtol={rtol})}})"
+    # Without its dtype, this entry would hide from the test the overrides of the op's other dtypes.
+    dtypes = [str(proposal.dtype)]
+    return decorate_info_call(
+        override, place.generic_class, place.check or None, place.device, dtypes
+    )
 
 
 def _cells(subject: Subject) -> tuple[str, str, str]:

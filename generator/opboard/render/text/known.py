@@ -1,7 +1,7 @@
 """The states of known failures and of the lines of a skip file, in words."""
 
 from opboard.analyse.known.staleness import Staleness
-from opboard.analyse.known.updating import Reprieve
+from opboard.analyse.known.updating import WhyKept
 from opboard.analyse.model import Cause
 from opboard.render.terminal import printable
 from opboard.render.text.wording import clip
@@ -13,7 +13,7 @@ STALE_WORDS: dict[Staleness, str] = {
     "different": "failing differently",
 }
 
-REPRIEVES: dict[Reprieve, str] = {
+KEPT_WORDS: dict[WhyKept, str] = {
     "unstable": "passing now, but unstable",
     "partial-run": "not fully shown by this run, which may be incomplete or one shard",
     "deselected": "absent, but the file may be what deselects them",

@@ -20,7 +20,7 @@ _UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 def files(site: Site) -> Iterator[tuple[str, str]]:
     settings = site.settings
     # Without a site_url, links are relative to the feed, which Atom allows.
-    base = settings.site_url and settings.site_url.rstrip("/") + "/"
+    base = urls.published(settings.site_url, "")
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     _describe(
         feed, f"{settings.title}: findings", _urn(base or settings.title), site.board.runs[-1]

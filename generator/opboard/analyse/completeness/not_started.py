@@ -1,0 +1,33 @@
+"""Leave out the backends that a pull request's run never meant to test."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from opboard.analyse.completeness.within_run import lost_backend
+from opboard.analyse.model import Run
+
+_PLACE = ("backend", "config")
+
+
+def without_unstarted(head: Run, base: Run) -> tuple[Run, Run, list[str]]:
+    """Both runs without the backends that no job was started for, and the names of those.
+
+    Only a job list can show that. Where a job was lost, it may have held the others up.
+    """
+    started = [job.name for job in head.jobs if job.url and job.status != "skipped"]
+    if not started or any(problem.origin.job for problem in head.problems):
+        return head, base, []
+    left_out = (
+        base.tests.group_by(_PLACE)
+        .agg(started=pl.col("job").is_in(started).fill_null(value=True).any())
+        .remove("started")
+        .join(head.tests.select(_PLACE).unique(), on=_PLACE, how="anti")
+        .sort(_PLACE)
+    )
+    excused = set(map(lost_backend, left_out["backend"]))
+    return (
+        replace(head, problems=tuple(p for p in head.problems if p not in excused)),
+        replace(base, tests=base.tests.join(left_out, _PLACE, "anti", maintain_order="left")),
+        [" ".join(filter(None, place)) for place in left_out.select(_PLACE).iter_rows()],
+    )
