@@ -9,7 +9,7 @@ import opboard
 
 PACKAGE = Path(opboard.__file__).parent
 STAGES = (
-    ("errors", "columns", "problems", "records", "names", "progress", "background"),
+    ("errors", "columns", "problems", "records", "names", "progress", "background", "watched"),
     ("settings", "buckets"),
     ("collect",),
     ("read",),

@@ -14,6 +14,7 @@ FAILING: tuple[Status, ...] = ("failed", "error")
 PASSING: tuple[Status, ...] = ("passed", "xpassed")
 
 MANIFEST_NAME = "opboard-run.json"
+CACHE_FOLDER = "cache"  # of a history
 OUTPUT_LIST = ".opboard-files"  # names the files that opboard wrote in its folder
 
 

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.ingest import describe_ingest, run_options
+from opboard.cli.ingest import run_options
 from opboard.cli.options import config_option, history_option
 from opboard.cli.output import say
-from opboard.cli.progress import progress
 from opboard.cli.render import out_option, warn
 
 if TYPE_CHECKING:
@@ -36,36 +35,21 @@ def build(
 
     INPUT is a report, a log, a folder, an archive, or - for standard input.
     """
-    from opboard.read.parsing import Parsing
+    from opboard.cli.build_steps import build_from_history, store
+    from opboard.cli.unchanged import Steps
+    from opboard.records import Origin, RunInfo
 
-    parsing = Parsing(inputs) if inputs else None
-
-    from opboard.history.ingest import UNDECLARED, UNNAMED, ingest
-    from opboard.settings import load_config
-
-    settings = load_config(config_file)
-    stored = None
-    if not inputs and (run, origin) != (UNNAMED, UNDECLARED):
+    steps, stored = Steps(history_location), None
+    if inputs:
+        stored = steps.unless_done(store, config_file, inputs, run, origin)
+        say(stored.text)
+    elif (run, origin) != (RunInfo(), Origin(attempt=0)):
         raise click.UsageError("--run, --commit and their like describe INPUT, and none is given.")
-    if parsing:
-        stored = ingest(
-            parsing, history_location, settings, run=run, origin=origin, progress=progress
-        )
-        say(describe_ingest(stored))
+    built = steps.unless_done(build_from_history, config_file, out, allow_empty=allow_empty)
+    warn(built.warnings)
+    if stored and stored.run_id != built.run_id:
+        from opboard.render.terminal import printable
 
-    from opboard.history import History
-    from opboard.plugin.build import build_empty_site, build_site
-    from opboard.render.site.site import load_site
-    from opboard.render.terminal import printable
-
-    if allow_empty and not History(history_location).runs():
-        warn(build_empty_site(settings, out))
-        say(f"No runs are stored yet, and {out / 'index.html'} says so.")
-        return
-    site = load_site(history_location, settings, progress)
-    warn(build_site(site, out, progress))
-    if stored and stored.info.id != site.run.info.id:
-        shown = f"The site opens with run {site.run.info.id}, the newest of its branch and series"
-        say(printable(f"{shown}, and not with {stored.info.id}:"))
-    say(printable(site.verdict))
-    say(f"Built the site. Open {out / 'index.html'}")
+        shown = f"The site opens with run {built.run_id}, the newest of its branch and series"
+        say(printable(f"{shown}, and not with {stored.run_id}:"))
+    say(built.text)

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 
 def time_value(_context: object, _option: object, text: str | None) -> datetime | None:
+    if not text:
+        return None
     from opboard.settings.times import parse_time
 
     try:
-        return parse_time(text) if text else None
+        return parse_time(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from error
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from opboard.read.values import count, moment
 from opboard.records import Origin, RunInfo, series_name
+from opboard.watched import watch
 
 # A fork's pull request reaches a workflow_run without its number, but must stay out of trends.
 _UNNUMBERED = "unknown"
@@ -80,6 +81,6 @@ def _gitlab(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
 
 def _event(env: Mapping[str, str]) -> dict[str, Any]:
     try:
-        return dict(json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes()))
+        return dict(json.loads(watch(Path(env["GITHUB_EVENT_PATH"])).read_bytes()))
     except (KeyError, OSError, ValueError):  # a container may get the variable without the file
         return {}

@@ -94,6 +94,13 @@ def ingest(  # noqa: PLR0913 - all but three are optional
     return Ingested(info, len(reading.facts.sources), problems, added, kept, repeats.differing)
 
 
+def ingested_again(first: Ingested, history_location: str, run: RunInfo) -> Ingested:
+    """What `ingest` would return if the call that returned `first` were repeated."""
+    stored = History(history_location).find(first.info.id)
+    kept = _differences(masked_run(run), stored.info) if stored else ()
+    return Ingested(first.info, first.files, (), added=False, kept=kept, differing=0)
+
+
 def _belongs_to(ci: RunInfo, new: Reading, history: History, now: datetime) -> bool:
     """Whether input that only the CI service names is part of that run. Refused if unclear."""
     repeats = count_repeats(new, history.find(ci.id), history, now)

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from opboard.records import RunInfo
+from opboard.records import CACHE_FOLDER, RunInfo
 
 RUNS = "runs"
 # Inside `RUNS`, which is all that 0.1.0 allows on a data branch. Readers of runs pass over it.
 NOTES = f"{RUNS}/_notes"
-CACHE = "cache"
+CACHE = CACHE_FOLDER
 CACHE_SUFFIX = ".opboard.cache"  # nothing else in that folder is ever deleted
 LABEL = "_label.txt"  # Spark passes over names that start with an underscore
 

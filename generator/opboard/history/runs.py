@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import compress, groupby
 from typing import TypeVar
 
@@ -24,6 +24,7 @@ from opboard.history.stored_run import (
     without_future,
 )
 from opboard.read.reading import Reading
+from opboard.watched import cannot_watch, watch_below
 
 T = TypeVar("T")
 
@@ -36,6 +37,13 @@ class History:
     def __init__(self, location: str) -> None:
         self.location = location
         self._storage = open_storage(location)
+
+    def watch(self) -> None:
+        """Note that the work in hand depends on the runs, their labels and the notes."""
+        if isinstance(self._storage, Folder):
+            watch_below(self._storage.root / layout.RUNS)
+        else:
+            cannot_watch()
 
     def add(self, reading: Reading, digest: str = "") -> bool:
         """Store a part of the run that the reading names. False if the run already has it.
@@ -84,7 +92,12 @@ class History:
             return known.get(part.name, {})
 
         with self._doing("read"):
-            runs = without_future(runs, datetime.now(UTC), self._storage.written)
+            runs, tomorrow = (
+                without_future(runs, datetime.now(UTC) + timedelta(days), self._storage.written)
+                for days in (0, 1)
+            )
+        if runs != tomorrow:  # the clock is about to catch up with a run
+            cannot_watch()
         runs = with_leftovers(with_lost_facts(runs), signatures_of)
         if known != cached:
             names = {part.name for run in runs for part in run.parts}

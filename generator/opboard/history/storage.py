@@ -44,29 +44,29 @@ def open_storage(location: str) -> Storage:
 
 class Folder:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
 
     def names(self, folder: str) -> list[str]:
         names = []
-        with suppress(FileNotFoundError), os.scandir(self._root / folder) as entries:
+        with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
             for entry in entries:
                 name = f"{folder}/{entry.name}"
                 names += self.names(name) if entry.is_dir() else [name]
         return sorted(names)
 
     def read(self, name: str) -> bytes:
-        return (self._root / name).read_bytes()
+        return (self.root / name).read_bytes()
 
     def read_end(self, name: str, size: int) -> bytes:
-        with (self._root / name).open("rb") as file:
+        with (self.root / name).open("rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
             return file.read()
 
     def written(self, name: str) -> datetime:
-        return datetime.fromtimestamp((self._root / name).stat().st_mtime, UTC)
+        return datetime.fromtimestamp((self.root / name).stat().st_mtime, UTC)
 
     def write(self, name: str, data: bytes) -> None:
-        target = self._root / name
+        target = self.root / name
         draft = self._drafts() / f"{uuid.uuid4().hex}.tmp"
         try:
             with draft.open("wb") as file:
@@ -79,14 +79,14 @@ class Folder:
             draft.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
-        file = self._root / name
+        file = self.root / name
         file.unlink(missing_ok=True)
         with suppress(OSError):  # it still holds files
             file.parent.rmdir()
 
     def _drafts(self) -> Path:
         """A folder that git ignores, cleared of what killed writers left."""
-        folder = self._root / CACHE / "drafts"
+        folder = self.root / CACHE / "drafts"
         folder.mkdir(parents=True, exist_ok=True)
         ignore = folder.parent / ".gitignore"
         if not ignore.exists() or not ignore.stat().st_size:

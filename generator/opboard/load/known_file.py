@@ -18,6 +18,7 @@ from opboard.errors import SettingsError
 from opboard.load.editing import line_end_of, read_exactly, replacing
 from opboard.settings import Settings
 from opboard.settings.yaml_file import load_yaml
+from opboard.watched import watch
 
 _HEADING = "# Failures that `opboard gate` accepts. See `opboard known --help`.\n"
 
@@ -27,7 +28,7 @@ def today() -> date:
 
 
 def load_known(settings: Settings) -> tuple[Entry, ...]:
-    path = Path(settings.known_failures)
+    path = watch(Path(settings.known_failures))
     return load_yaml(path, tuple[Entry, ...], "This entry") if path.exists() else ()
 
 

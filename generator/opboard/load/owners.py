@@ -18,6 +18,7 @@ from opboard.analyse.owners import owned_comparison, owned_findings, owners_by_r
 from opboard.analyse.timeline.record import beside
 from opboard.columns import NAMES
 from opboard.settings import Settings
+from opboard.watched import watch
 
 # GitHub's order, and then GitLab's own place.
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
@@ -29,7 +30,7 @@ _PLACE = ("suite", "classname", "file")
 class Owners:
     def __init__(self, settings: Settings) -> None:
         self._rules = settings.owners
-        sources = Path(settings.sources).resolve()
+        sources = watch(Path(settings.sources)).resolve()
         self._root = _top_of(sources)
         # A report names a file from wherever the tests were started.
         self._folders = [
@@ -77,7 +78,7 @@ class Owners:
         for start in range(len(parts) if is_foreign else 1):
             for folder in self._folders:
                 with suppress(OSError, ValueError):  # a report can name what no path can be
-                    path = folder.joinpath(*parts[start:])
+                    path = watch(folder.joinpath(*parts[start:]))
                     if path.is_file() and path.resolve().is_relative_to(self._root):
                         return path.resolve()
         return None
@@ -103,13 +104,13 @@ def owned_board(board: Board, owners: Owners) -> Board:
 def _top_of(folder: Path) -> Path:
     """The top of the repository: the folder with `.git` or with a CODEOWNERS file."""
     folders = (folder, *folder.parents)
-    top = next((one for one in folders if (one / ".git").exists()), folder)
+    top = next((one for one in folders if watch(one / ".git").exists()), folder)
     inside = reversed(folders[: folders.index(top) + 1])
     return next((one for one in inside if _codeowners_in(one)), top)
 
 
 def _codeowners_in(folder: Path) -> Path | None:
-    return next((folder / name for name in _CODEOWNERS if (folder / name).is_file()), None)
+    return next((folder / name for name in _CODEOWNERS if watch(folder / name).is_file()), None)
 
 
 def _load_codeowners(root: Path) -> CodeOwners:

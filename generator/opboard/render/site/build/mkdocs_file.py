@@ -21,8 +21,15 @@ from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 from opboard.errors import SettingsError
 from opboard.render.site.build.content import content_files
 from opboard.settings import Settings
+from opboard.watched import cannot_watch, watch, watch_below
 
 _THEME_SETTINGS = {"name", "custom_dir", "language", "logo", "favicon"}
+# These read no file but the pages.
+_SELF_CONTAINED_PLUGINS = {"opboard", "search", "material/search"}
+_SELF_CONTAINED_EXTENSION = re.compile(
+    r"abbr|admonition|attr_list|def_list|fenced_code|footnotes|md_in_html|tables|toc"
+    r"|pymdownx\.(?!snippets|b64|emoji)\w+"
+)
 
 
 @contextmanager
@@ -53,21 +60,36 @@ def load_mkdocs_config(
 def _load(settings: Settings, site_dir: Path, empty: str) -> MkDocsConfig:
     """The project's mkdocs.yml if our pages are its whole site, else settings for them alone."""
     content = Path(settings.content)
-    for own in filter(Path.is_file, (Path("mkdocs.yml"), Path("mkdocs.yaml"))):
+    for own in filter(Path.is_file, map(watch, (Path("mkdocs.yml"), Path("mkdocs.yaml")))):
         written = _plain_values(own)
         if (options := _plugin_options(written)) is None:
             continue
         if not options.get("section"):
-            return load_config(str(own.resolve()), site_dir=str(site_dir))
+            return _load_own(own, written, site_dir)
         content = Path(written.get("docs_dir", "docs"), options["section"].strip("/"))
     mkdocs_config = {
         "site_name": "opboard",
-        "docs_dir": str(content.resolve()) if content.is_dir() else empty,
+        "docs_dir": str(content.resolve()) if watch_below(content).is_dir() else empty,
         "theme": "material",
         "plugins": ["opboard"],
     }
     text = io.StringIO(json.dumps(mkdocs_config, ensure_ascii=False))
     return load_config(text, site_name=settings.title, site_dir=str(site_dir))
+
+
+def _load_own(file: Path, written: dict[str, Any], site_dir: Path) -> MkDocsConfig:
+    mkdocs_config = load_config(str(file.resolve()), site_dir=str(site_dir))
+    for folder in filter(None, (mkdocs_config.docs_dir, mkdocs_config.theme.custom_dir)):
+        watch_below(Path(folder))
+    # Hooks, which count as plugins, and other people's code may read anything.
+    if (
+        mkdocs_config.plugins.keys() - _SELF_CONTAINED_PLUGINS
+        or not all(map(_SELF_CONTAINED_EXTENSION.fullmatch, mkdocs_config.markdown_extensions))
+        or "INHERIT" in written
+        or b"!python/" in file.read_bytes()
+    ):
+        cannot_watch()
+    return mkdocs_config
 
 
 def _plain_values(file: Path) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from opboard.errors import OutputError
 from opboard.records import OUTPUT_LIST
+from opboard.watched import watch_below
 
 _STAGING = ".opboard-staging"
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -20,7 +21,7 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 @contextmanager
 def replacing(out: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield an empty folder, whose files go to `out` once all of them are written."""
-    out = Path(os.path.realpath(out))  # resolve() raises on a loop of links
+    given, out = out, Path(os.path.realpath(out))  # resolve() raises on a loop of links
     if out.exists() and not out.is_dir():
         raise OutputError(f"Cannot write to {out}: it is a file, not a folder.")
     for folder in inputs:
@@ -30,6 +31,7 @@ def replacing(out: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         with _staging(out) as staged:
             yield staged
             _move_in(staged, out)
+            watch_below(given)
     except OSError as error:
         raise OutputError(f"Cannot write to {out}: {error.strerror or error}.") from error
 

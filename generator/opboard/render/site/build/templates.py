@@ -13,12 +13,14 @@ import opboard
 from opboard.errors import SettingsError
 from opboard.render.site import urls
 from opboard.render.site.build import escape
+from opboard.render.site.build.compiled import compiled_templates
 from opboard.render.site.build.content import Content
 from opboard.render.site.data import badges, downloads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.text import mismatches, phrases, wording
 from opboard.render.text.gate import describe_entry
+from opboard.watched import watch_below
 
 BUILT_IN = Path(opboard.__file__).parent / "site_templates"
 
@@ -46,7 +48,7 @@ def material_stylesheet() -> Path:
 
 class Templates:
     def __init__(self, overrides: Path, site: Site | None) -> None:
-        self._overrides = overrides
+        self._overrides = watch_below(overrides)
         self._site = site
         self._environment = _environment(overrides)
         self._shared: dict[str, dict[str, object]] = {}
@@ -104,6 +106,7 @@ def _environment(overrides: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=compiled_templates("prose"),
         optimized=False,  # folding constants takes longer than it saves
     )
     environment.globals.update(
@@ -126,7 +129,7 @@ def _environment(overrides: Path) -> jinja2.Environment:
 
 def _part(environment: jinja2.Environment, name: str) -> jinja2.Template:
     if name.endswith(".html"):  # it prints no prose, and so saves a call for each value
-        environment = environment.overlay(finalize=None)
+        environment = environment.overlay(finalize=None, bytecode_cache=compiled_templates("html"))
     return environment.get_template(f"parts/{name}")
 
 
