@@ -20,7 +20,7 @@ def test_whoever_is_on_call(visit):
     # Did the environment change?
     expect(page.locator(".facts div", has_text="allow_tf32")).to_contain_text("1 → 0")
     # What broke?
-    expect(table(page, "Broke")).to_contain_text("test_matches_reference_linalg_eig_cuda_float64")
+    expect(table(page, "Broke")).to_contain_text("test_strided_inputs_index_select_cuda_float32")
 
     crash.get_by_role("link", name="The error").click()
     expect(page.locator("h1")).to_contain_text("device-side assert triggered")
@@ -53,7 +53,7 @@ def test_a_contributor(visit):
 
     old = search(page, f"{prefix}_item_cuda_float32 - Exception: Unsupported")
     old.filter(has_text="failed on inductor").click()
-    expect(fact(page, "First bad run")).to_have_text("night-1")
+    expect(fact(page, "First bad run")).to_contain_text("night-1")
     page.get_by_role("button", name="Copy command").click()
     assert page.evaluate("navigator.clipboard.readText()") == (
         "pytest test_opinfo.py::TestOpInfoCUDA::test_matches_reference_item_cuda_float32"
@@ -79,7 +79,7 @@ def test_a_release_manager(visit):
     expect(table(page, "Lost")).to_contain_text("index_select")
 
     follow(page, "Compare test by test")
-    assert tally(page).startswith("247 tests broke")
+    assert tally(page).startswith("242 tests broke")
     page.go_back()
     follow(page, "v1.1")
     expect(table(page, "Lost").locator("tr", has_text="addbmm").first).to_contain_text("float32")

@@ -10,4 +10,4 @@ from opboard.render.text.troubleshooting import entries
 
 def pages(_site: Site) -> Iterator[Page]:
     data = {"entries": entries()}
-    yield Page(urls.TROUBLESHOOTING, "troubleshooting.md", "Troubleshooting", data)
+    yield Page(urls.TROUBLESHOOTING, "troubleshooting.md", "Troubleshooting", data, is_spared=True)
