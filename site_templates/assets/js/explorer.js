@@ -44,11 +44,11 @@ opboard.define(
       if (!rows.length)
         return board.size ? "No test matches these filters." : "No run names any tests.";
       const tests = dom.plural(rows.length, "test");
-      const inErrors = !search
-        ? []
-        : rows.filter((row) => where === "errors" || !search.inName(row));
-      if (!inErrors.length) return tests;
-      const some = inErrors.length < rows.length ? `, ${dom.number(inErrors.length)} of them` : "";
+      if (!search) return tests;
+      const byName =
+        where === "errors" ? 0 : rows.reduce((sum, row) => sum + search.inName(row), 0);
+      if (byName === rows.length) return tests;
+      const some = byName ? `, ${dom.number(rows.length - byName)} of them` : "";
       return `${tests}${some} with this text in a message or trace`;
     }
 

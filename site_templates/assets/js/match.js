@@ -92,11 +92,10 @@ opboard.define(["spellings", "dom"], (spellings, { literally }) => {
       const bits = new Int32Array(texts.length);
       words.forEach((word, bit) => {
         const isIn = finderOf(word);
-        const named = [...word.values]
-          .filter(([filter]) => board.filters[filter].table === table)
-          .map(([filter, values]) => having(board, filter, values));
-        for (let index = 0; index < texts.length; index++) {
-          if (isIn(texts[index]) || named.some((has) => has[index])) bits[index] |= 1 << bit;
+        for (let index = 0; index < texts.length; index++) bits[index] |= isIn(texts[index]) << bit;
+        for (const [filter, values] of word.values) {
+          if (board.filters[filter].table !== table) continue;
+          having(board, filter, values).forEach((has, index) => (bits[index] |= has << bit));
         }
       });
       return bits;

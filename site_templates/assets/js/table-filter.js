@@ -1,12 +1,17 @@
 // Gives the table in a <div class="scroll" data-filter="Label"> a box that hides rows as one types.
 opboard.define(["dom", "address"], ({ element, number, plural }, address) => {
   // People type dots, underscores and spaces alike.
-  const fold = (text) => ` ${text.toLowerCase().replace(/[\s._:,[\]-]+/g, " ").trim()} `;
+  const fold = (text) =>
+    ` ${text
+      .toLowerCase()
+      .replace(/[\s._:,[\]-]+/g, " ")
+      .trim()} `;
 
   // For each row of folded cells, whether it holds a word of spellings.js, or what that names.
   function holding(rows, { text, values, isWhole }) {
     const parts = fold(text).trim().split(" ");
-    const hasText = (cells) => !isWhole && parts.every((part) => cells.some((c) => c.includes(part)));
+    const hasText = (cells) =>
+      !isWhole && parts.every((part) => cells.some((c) => c.includes(part)));
     const names = [...values.values()].flat().map(fold);
     // Where cells are plain names, `eager` is not also the end of `aot_eager`.
     const isCell = rows.map((cells) => cells.some((cell) => names.includes(cell)));
@@ -27,6 +32,7 @@ opboard.define(["dom", "address"], ({ element, number, plural }, address) => {
     region.before(element("div.table-filter", input, tally));
 
     const rows = [...region.querySelectorAll("tbody tr")];
+    const fail = (error) => (tally.value = error.message);
     let texts;
 
     async function filter() {
@@ -42,11 +48,11 @@ opboard.define(["dom", "address"], ({ element, number, plural }, address) => {
 
     input.addEventListener("input", () => {
       address.write({ [key]: input.value }, key);
-      filter();
+      filter().catch(fail);
     });
     address.follow(() => {
       input.value = address.read()[key] ?? "";
-      filter();
+      filter().catch(fail);
     });
   };
 });
