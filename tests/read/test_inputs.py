@@ -241,6 +241,7 @@ def test_only_layers_of_bombs_are_packed_too_tightly(tmp_path, monkeypatch, pack
     once = pack(REPORT + b" " * 2**23)
     reading = read(write(tmp_path / "n", {"once.zip": once, "twice.zip": pack(pack(once))}))
     assert [problem.source for problem in reading.facts.problems] == ["n/twice.zip"]
+    assert message(reading.facts.problems[0]).endswith("10,000 times its packed size.")
     assert [path.startswith("n/once") for path in paths(reading)] == [True]
 
 

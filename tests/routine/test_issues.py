@@ -1,6 +1,6 @@
 import re
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -100,7 +100,9 @@ def test_five_are_opened_for_a_run_and_none_without_yes(nights, github):
 
 
 def test_what_people_decide_stands(nights, github, issue):
-    github.edit_issue(1, state="closed", state_reason="completed")
+    # Run times are whole seconds, so a run in the second of closing would seem to come before it.
+    closed_at = (datetime.now(UTC) - timedelta(seconds=1)).isoformat()
+    github.edit_issue(1, state="closed", state_reason="completed", closed_at=closed_at)
     assert play(nights, "F").startswith("No")  # that run began before the issue was closed
     nights.start += timedelta(minutes=57)
     assert play(nights, "F").startswith("Reopen")

@@ -89,7 +89,7 @@ class _Unpacker:
 
     def _afford(self, size: int) -> None:
         if self._overpacked_bytes > limits.OVERPACKED_BYTES:
-            raise _PastLimitError(f"{limits.PACKING_RATIO:,} times its packed size")
+            raise _PastLimitError("ratio", f"{limits.PACKING_RATIO:,}")
         if self._bytes + size > limits.UNPACKED_BYTES:
             raise _PastLimitError("unpacked", limits.gibibytes(limits.UNPACKED_BYTES))
         if self._members > limits.MEMBERS:

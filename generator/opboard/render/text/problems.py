@@ -27,6 +27,7 @@ SENTENCES = {
     "refused-file": "{source} is not read.",
     "refused-file:size": "{source} is past the limit of {detail} for one file.",
     "refused-file:unpacked": "{source} is past the limit of {detail} unpacked.",
+    "refused-file:ratio": "{source} is past the limit of {detail} times its packed size.",
     "refused-file:members": "{source} is past the limit of {detail} members.",
     "refused-file:layers": "{source} is past the limit of {detail} layers of archives.",
     "refused-file:packer": "{source} is packed with {detail}; use zip, tar, gz, xz or bz2.",
