@@ -9,8 +9,8 @@ from msgspec.structs import astuple
 from opboard.analyse.model import IDENTITY
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import rank_flaky
-from opboard.load import replay
 from opboard.load.board import load_board
+from opboard.load.stored import replay
 from opboard.render.text.findings import summary
 from opboard.render.text.phrases import percent
 from opboard.render.text.problems import message

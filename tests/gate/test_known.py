@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from opboard.analyse.known import Entry, match, review
 from opboard.analyse.known.describing import entries_for
-from opboard.load.known_file import load_known
+from opboard.load.known.file import load_known
 from opboard.settings import Settings
 from support.commands import command
 from support.nights import (

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from opboard.load.known_file import load_known
+from opboard.load.known.file import load_known
 from opboard.settings import Settings
 from support.commands import command
 from support.pages import Html

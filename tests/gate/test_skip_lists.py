@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from opboard.load.known_file import load_known
+from opboard.load.known.file import load_known
 from opboard.settings import Settings
 from support.commands import command
 from support.nights import WRONG, case, run_of, store, write_night, write_report

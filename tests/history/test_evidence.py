@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from opboard.history import History
-from opboard.load import replay
+from opboard.load.stored import replay
 from support.commands import command
 from support.nights import WRONG, case
 from support.stories import (

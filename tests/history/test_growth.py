@@ -11,7 +11,7 @@ import opboard
 from opboard import columns
 from opboard.history import History, parts
 from opboard.load.board import load_board
-from opboard.load.cache import code_files
+from opboard.load.stored.cache import code_files
 from opboard.read.reading import Reading
 from opboard.settings import Settings
 from opboard.settings.schema import CauseRule

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
-from opboard.load import replay
+from opboard.load.stored import replay
 from opboard.scaffold.setup import Options, set_up
 from support.repositories import files_on, git, publish, push_files
 from support.runner import Runner

@@ -8,7 +8,7 @@ import pytest
 
 from opboard.analyse.timeline import night
 from opboard.history import History
-from opboard.load import replay
+from opboard.load.stored import replay
 from opboard.render.site import urls
 from opboard.render.site.data import data_files, nights
 from opboard.render.site.site import load_site

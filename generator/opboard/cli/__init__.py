@@ -10,7 +10,7 @@ import click
 
 from opboard.errors import OpboardError
 
-# Each is the function of that name in the module of that name.
+# Each is the function of that name in the module of that name in `commands/`.
 COMMANDS = (
     "build",
     "ingest",
@@ -46,7 +46,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:  # noqa: ARG002
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"opboard.cli.{cmd_name}"), cmd_name)
+        module = import_module(f"opboard.cli.commands.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> object:

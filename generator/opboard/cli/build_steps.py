@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from opboard.cli.ingest import describe_ingest
+from opboard.cli.commands.ingest import describe_ingest
 from opboard.cli.progress import progress
 from opboard.cli.unchanged import Outcome
 from opboard.records import Origin, RunInfo

@@ -6,10 +6,10 @@ from opboard.analyse.model import Board, Releases
 from opboard.analyse.order import in_order
 from opboard.errors import HistoryError
 from opboard.history import History
-from opboard.load import cache
-from opboard.load.followed import Followed
 from opboard.load.owners import Owners, owned_board
-from opboard.load.series import Series
+from opboard.load.stored import cache
+from opboard.load.stored.followed import Followed
+from opboard.load.stored.series import Series
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
 

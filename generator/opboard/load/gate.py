@@ -10,11 +10,11 @@ from opboard.analyse.timeline.record import Timeline
 from opboard.history import History
 from opboard.history.ci import describe_ci
 from opboard.history.stored_run import first_known
-from opboard.load.damage import damage_after, damage_of, with_doubted_flakes
-from opboard.load.followed import Followed
-from opboard.load.known_file import load_known, today
+from opboard.load.known.file import load_known, today
 from opboard.load.runs import find_run
-from opboard.load.series import Series, home_of
+from opboard.load.stored.damage import damage_after, damage_of, with_doubted_flakes
+from opboard.load.stored.followed import Followed
+from opboard.load.stored.series import Series, home_of
 from opboard.records import BY_HAND, SCHEDULED, RunInfo
 from opboard.settings import Settings
 

@@ -10,7 +10,7 @@ from opboard.analyse.model import RunSummary
 from opboard.analyse.timeline.letters import FLAKES, LETTERS, PASSING
 from opboard.history import History, StoredRun
 from opboard.history.layout import group_of
-from opboard.load.followed import Followed
+from opboard.load.stored.followed import Followed
 from opboard.settings import Settings
 
 # A run's id, and what it lacks: a problem without the details that depend on which runs are stored.

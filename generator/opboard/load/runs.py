@@ -15,7 +15,7 @@ from opboard.errors import InputError
 from opboard.history import History
 from opboard.history.unstored import with_leftover_reports
 from opboard.load.owners import Owners
-from opboard.load.stored import backend_names, readings_of
+from opboard.load.stored.readings import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.read import read_inputs
 from opboard.read.parsing import Inputs, parse_if_path

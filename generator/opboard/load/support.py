@@ -8,9 +8,9 @@ from opboard.analyse.timeline.record import Timeline, blank, extend, pair
 from opboard.analyse.timeline.support_table import SupportTable, support_table
 from opboard.errors import InputError
 from opboard.history import History
-from opboard.load.followed import Followed
-from opboard.load.known_file import load_known, today
+from opboard.load.known.file import load_known, today
 from opboard.load.runs import find_runs
+from opboard.load.stored.followed import Followed
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opboard.history import History, layout
-from opboard.load.known_file import load_known
+from opboard.load.known.file import load_known
 from opboard.render.site.build.sources import Records, make_records
 from opboard.render.site.site import load_site
 from opboard.settings import Settings, load_config

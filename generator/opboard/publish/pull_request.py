@@ -12,9 +12,9 @@ from opboard.collect.choice import Choice
 from opboard.collect.model import EmptyRunError, PullRequest, PullRequestService, RefusedError
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
-from opboard.load.followed import Followed
 from opboard.load.gate import load_decision
 from opboard.load.runs import find_runs
+from opboard.load.stored.followed import Followed
 from opboard.progress import Note, Progress
 from opboard.publish.data_branch import pulled_branch
 from opboard.publish.sync import Fetcher

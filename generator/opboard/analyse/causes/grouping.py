@@ -8,7 +8,7 @@ import polars as pl
 from opboard.analyse.causes import masks, traces
 from opboard.analyse.causes.kinds import kind_of, sounds_sticky
 from opboard.analyse.causes.ops import mask_own_op
-from opboard.analyse.causes.patterns import any_of
+from opboard.analyse.causes.regexes import any_of
 from opboard.analyse.causes.unwrap import unwrap
 from opboard.analyse.model import Cause
 from opboard.settings import Settings

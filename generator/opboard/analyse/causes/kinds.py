@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from opboard.analyse.causes.patterns import any_of
+from opboard.analyse.causes.regexes import any_of
 from opboard.settings.schema import CauseKind
 
 # The first kind that matches a title stands.

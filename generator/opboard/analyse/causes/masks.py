@@ -3,7 +3,7 @@
 import polars as pl
 
 from opboard.analyse.causes.ops import AS_NAME, SLIGHT_WORDS
-from opboard.analyse.causes.patterns import any_of, ascii_only
+from opboard.analyse.causes.regexes import any_of, ascii_only
 
 _LIBRARY = r"(?:torch|numpy|np|jnp|tf|tl|paddle|thunder\.dtypes)\.(?:cuda\.)?|(?:c10|at)::k?|DT_"
 _SIZED_DTYPE = r"(?i-u:b?float|q?u?int|complex|bf|fp)\d+(?i-u:x\d|_?e\dm\d[a-z0-9]*(?:_x2)?|_t)?"

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from opboard.analyse.causes import traces
-from opboard.analyse.causes.patterns import any_of, ascii_only
+from opboard.analyse.causes.regexes import any_of, ascii_only
 
 _PREFIX = 2_000  # characters of a message that can decide its cause
 _LINE = 800

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from opboard.analyse.causes.patterns import any_of
+from opboard.analyse.causes.regexes import any_of
 from opboard.analyse.numerics.producers import PRODUCERS, UNSIGNED, Producer, number
 from opboard.analyse.numerics.sizes import MISMATCH, size_of, times_tolerance
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opboard.analyse.causes.patterns import any_of
+from opboard.analyse.causes.regexes import any_of
 
 UNSIGNED = r"(?:[0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]+)?|nan|inf)"
 _NUMBER = rf"[-+]?{UNSIGNED}"

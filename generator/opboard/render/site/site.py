@@ -18,7 +18,7 @@ from opboard.analyse.timeline.record import beside
 from opboard.history import History
 from opboard.history.notes import IssueLink, IssuesNote, read_note
 from opboard.load.board import load_board
-from opboard.load.known_file import load_known, today
+from opboard.load.known.file import load_known, today
 from opboard.progress import Progress, silent
 from opboard.read.rows.secrets import mask
 from opboard.records import FAILING, Job

@@ -17,8 +17,8 @@ from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import give_accounts
 from opboard.analyse.model import CHANGES, IDENTITY, Change
 from opboard.analyse.timeline.record import beside
-from opboard.load import cache
 from opboard.load.owners import Owners
+from opboard.load.stored import cache
 from opboard.render.exports.json import TEST_KEYS
 from opboard.render.site import urls
 from opboard.render.site.data import downloads

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.ingest import text_value, time_value
+from opboard.cli.commands.ingest import text_value, time_value
 from opboard.cli.options import config_option, history_option
 from opboard.cli.output import format_option, say
 from opboard.cli.services import data_branch_option, note, repository_options

@@ -10,7 +10,7 @@ from opboard.analyse.run.analysis import names_that_distinguish
 from opboard.columns import RESULTS
 from opboard.history import DamagedPart, History, StoredRun
 from opboard.history.parts import FORMAT
-from opboard.load.cache import NAMES, remembering
+from opboard.load.stored.cache import NAMES, remembering
 from opboard.read.reading import Reading
 from opboard.read.rows.cleaning import clean_facts, clean_rows
 from opboard.records import Facts, Problem

@@ -10,10 +10,11 @@ from opboard.analyse.model import Run
 from opboard.analyse.run.assembly import assemble
 from opboard.history import History, StoredRun
 from opboard.history.layout import group_of
-from opboard.load import cache
-from opboard.load.known_file import load_known, today
-from opboard.load.replay import Replay
-from opboard.load.series import (
+from opboard.load.known.file import load_known, today
+from opboard.load.stored import cache
+from opboard.load.stored.readings import backend_names, readings_of
+from opboard.load.stored.replay import Replay
+from opboard.load.stored.series import (
     Series,
     followed_runs,
     fullest_run,
@@ -21,7 +22,6 @@ from opboard.load.series import (
     leading,
     split_into_series,
 )
-from opboard.load.stored import backend_names, readings_of
 from opboard.progress import Progress, silent
 from opboard.records import BY_HAND, SCHEDULED, RunInfo
 from opboard.settings import Settings

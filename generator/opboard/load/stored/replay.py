@@ -18,9 +18,9 @@ from opboard.analyse.timeline.record import KEPT_RUNS
 from opboard.analyse.timeline.rollup import Rollup, Step, advance
 from opboard.background import ahead
 from opboard.history import History, StoredRun
-from opboard.load import cache
-from opboard.load.damage import with_doubted_flakes, with_earlier_damage
-from opboard.load.stored import readings_of
+from opboard.load.stored import cache
+from opboard.load.stored.damage import with_doubted_flakes, with_earlier_damage
+from opboard.load.stored.readings import readings_of
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opboard.analyse.known.importing import IdLine, is_skip_dict, read_id_list
 from opboard.errors import InputError
-from opboard.load.editing import line_end_of, read_exactly, replacing
+from opboard.load.known.editing import line_end_of, read_exactly, replacing
 
 _MARK = "\ufeff"
 # XML, JSON or YAML, or so many lines with no id, show that the wrong file was named.

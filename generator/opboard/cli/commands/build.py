@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.ingest import run_options
+from opboard.cli.commands.ingest import run_options
+from opboard.cli.commands.render import out_option, warn
 from opboard.cli.options import config_option, history_option
 from opboard.cli.output import say
-from opboard.cli.render import out_option, warn
 
 if TYPE_CHECKING:
     from opboard.records import Origin, RunInfo

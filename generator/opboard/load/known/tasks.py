@@ -20,11 +20,11 @@ from opboard.analyse.timeline.record import Timeline, blank
 from opboard.errors import InputError, SettingsError
 from opboard.history import History
 from opboard.load.board import load_board
-from opboard.load.followed import Followed
 from opboard.load.gate import timeline_before
-from opboard.load.id_file import IdFile
-from opboard.load.known_file import add_entries, load_known, remove_entries, today
+from opboard.load.known.file import add_entries, load_known, remove_entries, today
+from opboard.load.known.id_file import IdFile
 from opboard.load.runs import find_runs
+from opboard.load.stored.followed import Followed
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
 from opboard.settings.yaml_file import read_text

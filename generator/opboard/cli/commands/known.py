@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opboard.cli.ingest import time_value
+from opboard.cli.commands.ingest import time_value
 from opboard.cli.options import backend_option, config_option, history_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 
 if TYPE_CHECKING:
-    from opboard.load.known_tasks import ChosenRun, EntryOptions
+    from opboard.load.known.tasks import ChosenRun, EntryOptions
 
 Command = Callable[..., None]
 
@@ -31,7 +31,7 @@ def _with_run(command: Command) -> Command:
         backend: str = "",
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
-        from opboard.load.known_tasks import ChosenRun
+        from opboard.load.known.tasks import ChosenRun
         from opboard.settings import load_config
 
         settings = load_config(config_file)
@@ -56,7 +56,7 @@ def _with_entry_options(command: Command) -> Command:
         deselected: bool,
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
-        from opboard.load.known_tasks import EntryOptions
+        from opboard.load.known.tasks import EntryOptions
 
         command(
             options=EntryOptions(reason, issue, expires.date() if expires else None, deselected),
@@ -91,7 +91,7 @@ def known() -> None:
 @_with_run
 def add(chosen: "ChosenRun", options: "EntryOptions", causes: tuple[str, ...]) -> None:
     """Add a run's failures, in few entries that cover no other test."""
-    from opboard.load.known_tasks import add_failures
+    from opboard.load.known.tasks import add_failures
     from opboard.render.terminal.known import added_text, not_added
 
     added = add_failures(chosen, options, causes)
@@ -105,7 +105,7 @@ def add(chosen: "ChosenRun", options: "EntryOptions", causes: tuple[str, ...]) -
 @_with_run
 def list_entries(chosen: "ChosenRun", *, stale: bool) -> None:
     """List the entries, and how each stands in a run."""
-    from opboard.load.known_tasks import entry_states
+    from opboard.load.known.tasks import entry_states
     from opboard.render.terminal.known import list_text
 
     run = chosen.run if chosen.exists() else None
@@ -118,10 +118,10 @@ def list_entries(chosen: "ChosenRun", *, stale: bool) -> None:
 @_with_run
 def prune(chosen: "ChosenRun", *, dry_run: bool) -> None:
     """Remove what is passing again, gone, expired or failing differently."""
-    from opboard.load import known_tasks
+    from opboard.load.known import tasks
     from opboard.render.terminal.known import pruned_text
 
-    removed = known_tasks.prune(chosen, dry_run=dry_run)
+    removed = tasks.prune(chosen, dry_run=dry_run)
     write_result(pruned_text(removed, chosen.run, dry_run=dry_run))
 
 
@@ -140,8 +140,8 @@ def update(
 
     It adds new failures under their cause, removes what passes or is gone, and keeps the rest.
     """
-    from opboard.load.id_file import IdFile
-    from opboard.load.known_tasks import update_for
+    from opboard.load.known.id_file import IdFile
+    from opboard.load.known.tasks import update_for
     from opboard.render.terminal.known import left_out, not_added, updated_text
     from opboard.render.text.known import cause_comment
 
@@ -167,7 +167,7 @@ def update(
 @_with_run
 def export(chosen: "ChosenRun", form: str, for_backend: str) -> None:
     """Print a skip list of the tests that the entries cover."""
-    from opboard.load.known_tasks import skips_for
+    from opboard.load.known.tasks import skips_for
     from opboard.render.skiplists.formats import WRITERS
     from opboard.render.terminal.known import left_out, never_seen
 
@@ -186,10 +186,10 @@ def import_list(
     source: str, backend: str, config_file: Path | None, options: "EntryOptions"
 ) -> None:
     """Add a torch-xpu-ops skip list, which is not run, or a list of test ids."""
-    from opboard.load import known_tasks
+    from opboard.load.known import tasks
     from opboard.render.terminal.known import added_text
     from opboard.settings import load_config
 
     settings = load_config(config_file)
-    entries = known_tasks.import_list(source, settings, options, backend)
+    entries = tasks.import_list(source, settings, options, backend)
     write_result(added_text(entries, settings.known_failures))

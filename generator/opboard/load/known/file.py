@@ -15,7 +15,7 @@ import yaml
 from opboard.analyse.known import Entry
 from opboard.analyse.known.staleness import listed_field
 from opboard.errors import SettingsError
-from opboard.load.editing import line_end_of, read_exactly, replacing
+from opboard.load.known.editing import line_end_of, read_exactly, replacing
 from opboard.settings import Settings
 from opboard.settings.yaml_file import load_yaml
 from opboard.watched import watch

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.ingest import describe_ingest
+from opboard.cli.commands.ingest import describe_ingest
 from opboard.cli.output import say
 from opboard.cli.progress import progress
 from opboard.cli.services import add_services, data_branch_option, note
