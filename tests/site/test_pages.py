@@ -47,7 +47,7 @@ def test_the_front_page_tells_what_happened(site):
     page = Html(site / "index.html")
     assert "2 of 14" in page.text
     assert "driver 550 → 551" in page.text
-    assert "551. RuntimeError: no kernel The error" in page.text
+    assert "551. RuntimeError: no kernel The tests The error" in page.text
     eager = page.rows("Backends")["eager"]
     assert [eager[key] for key in ("Missing", "Failing", "Pass rate")] == ["1", "1", "85.7%"]
     assert list(page.rows("Broke")) == [name_of("mul", "float32")]
@@ -57,19 +57,21 @@ def test_the_front_page_tells_what_happened(site):
 def test_a_failure_has_its_message_range_and_command(site):
     page = Html(site / urls.op("add"))
     assert WRONG in page.text
-    assert "first bad night-2 last good night-1" in page.text
+    assert "first bad night-2, 3 Jan 2026 last good night-1" in page.text
     assert "https://example.org/compare/c0ffee1...c0ffee2" in page.links
     assert "pytest test_ops.py::TestCommonCUDA::test_out_add_cuda_float16" in page.text
     assert "Known failure: loses precision" in page.text
-    assert page.rows("Backend by dtype")["eager"]["float16"] == "✕ 0/1 since night-2"
+    assert page.rows("Backend by dtype")["eager"]["float16"] == "✕ 0/1 since night-2, 3 Jan 2026"
 
 
 def test_a_missing_op_keeps_its_page_and_is_not_green(site):
     page = Html(site / urls.op("cos"))
-    assert page.rows("Missing tests")[name_of("cos", "float32")]["Last seen"] == "night-2"
+    assert (
+        page.rows("Missing tests")[name_of("cos", "float32")]["Last seen"] == "night-2, 3 Jan 2026"
+    )
     assert Html(site / urls.OPS).rows("Op by backend")["cos"] == {
         "Op": "cos",
-        "eager": "? no result since night-3",
+        "eager": "? no result since night-3, 4 Jan 2026",
         "inductor": "never tested",
     }
 
