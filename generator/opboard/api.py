@@ -11,7 +11,7 @@ from opboard.load import board as _board
 from opboard.load import runs as _runs
 from opboard.render.text.problems import error_message
 from opboard.render.text.worded import worded
-from opboard.settings import load_config
+from opboard.settings import load_settings
 
 __all__ = ["compare", "find_runs", "ingest", "load_board", "load_config", "read_run"]
 
@@ -36,4 +36,5 @@ compare = _with_sentences(_comparing.compare)
 find_runs = _with_sentences(_runs.find_runs)
 ingest = _with_sentences(_ingesting.ingest)
 load_board = _with_sentences(_board.load_board)
+load_config = load_settings
 read_run = _with_sentences(_runs.read_run)

@@ -65,7 +65,7 @@ ANALYSED = (
     "owners",  # a list of names, which `load.owners` fills
     # Once the run is judged on a timeline:
     "letter",  # its result, as `analyse.timeline.letters` spells it
-    "doubt",  # why the failure of a flaky test is no flake
+    "why_no_flake",  # why the failure of a flaky test is no flake
 )
 
 

@@ -63,12 +63,12 @@ def test_the_gate_excuses_no_test_that_diff_shows_as_broken(history, base, head)
         assert test["account"] in possible.get(changes.get(test["name"]), {"new"})
 
 
-def test_the_table_of_troubles_has_the_results_that_the_letters_show(site):
+def test_the_table_of_failed_tries_has_the_results_that_the_letters_show(site):
     spelled = site.board.timeline.select("key", letter=letters.LETTERS.str.split(""))
     results = spelled.explode("letter").with_columns(run=pl.int_range(pl.len()).over("key"))
     troubled = results.filter(letters.LETTER.is_in([*letters.FAILING, "R", "v"]))
     columns = ["key", "run", "letter"]
-    assert sorted(site.board.troubles[columns].rows()) == sorted(troubled[columns].rows())
+    assert sorted(site.board.failed_tries[columns].rows()) == sorted(troubled[columns].rows())
 
 
 def test_diff_looks_past_a_run_that_states_no_environment_as_the_site_does(tmp_path):

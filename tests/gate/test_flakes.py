@@ -173,7 +173,7 @@ def test_fallout_is_no_sign_of_flakiness():
 @pytest.mark.parametrize(
     ("script", "base", "status"), [("FPPF", 0, 0), ("GPPF", 0, 1), ("GssF", 2, 1)]
 )
-def test_past_the_kept_troubles_only_the_base_itself_gives_a_cause(
+def test_past_the_kept_failed_tries_only_the_base_itself_gives_a_cause(
     monkeypatch, script, base, status
 ):
     monkeypatch.setattr(record, "KEPT_RUNS", 1)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from opboard.load.board import load_board
-from opboard.settings import load_config
+from opboard.settings import load_settings
 from support.commands import command
 from support.nights import case, store, write_report
 
@@ -27,7 +27,7 @@ def play(*nights):
 
 
 def completeness():
-    return [run.complete for run in load_board("history", load_config()).runs]
+    return [run.complete for run in load_board("history", load_settings()).runs]
 
 
 def dealt(numbers, turn, shards=8, kept=8):
@@ -133,7 +133,7 @@ def test_a_time_retires_no_backend_and_no_later_loss():
         {"eager/junit": TEN},
     )
     Path("opboard.yml").write_text("expected:\n  retired: [2026-01-02]\n")
-    problems = load_board("history", load_config()).latest.problems
+    problems = load_board("history", load_settings()).latest.problems
     assert [problem.source for problem in problems] == ["inductor", "test_later"]
 
 

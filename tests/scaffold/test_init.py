@@ -8,7 +8,7 @@ import yaml
 from opboard.errors import SettingsError
 from opboard.scaffold.setup import Options, set_up
 from opboard.scaffold.workflows import find_test_workflow
-from opboard.settings import load_config
+from opboard.settings import load_settings
 from support.programs import program
 from support.repositories import check_out, git, publish, push_files
 from support.runner import load
@@ -56,7 +56,7 @@ def lint(folder):
 def test_an_empty_folder_gets_everything_and_a_second_time_nothing(opboard, tmp_path):
     said = opboard("init").stdout
     assert "Pages may be public" in " ".join(said.split())
-    assert load_config(tmp_path / "opboard.yml").title == f"{tmp_path.name} test status"
+    assert load_settings(tmp_path / "opboard.yml").title == f"{tmp_path.name} test status"
     (wheel,) = tmp_path.glob(".github/actions/opboard/*.whl")
     assert "opboard/scaffold/files/action.yml" in zipfile.ZipFile(wheel).namelist()
 
@@ -108,7 +108,7 @@ def test_links_come_from_the_remote_and_files_go_to_the_top(tmp_path, remote):
     git(tmp_path, "remote", "add", "origin", remote)
     (tmp_path / "src").mkdir()
     init(tmp_path / "src")
-    links = load_config(tmp_path / "opboard.yml").links
+    links = load_settings(tmp_path / "opboard.yml").links
     assert links.commit == "https://git.example/acme/ops/commit/{commit}"
 
 
@@ -184,7 +184,7 @@ def test_the_projects_own_content_folder_is_not_published(tmp_path):
     write(tmp_path, {"content/draft.md": "Private"})
     init(tmp_path)
     assert init(tmp_path).written == []
-    assert load_config(tmp_path / "opboard.yml").content == str(tmp_path / "opboard-content")
+    assert load_settings(tmp_path / "opboard.yml").content == str(tmp_path / "opboard-content")
     assert load(tmp_path / "mkdocs.yml")["docs_dir"] == "opboard-content"
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opboard.errors import SettingsError
-from opboard.settings import Settings, load_config
+from opboard.settings import Settings, load_settings
 from opboard.settings.schema import CauseRule, Expected, Named
 from opboard.settings.times import parse_time
 
@@ -20,7 +20,7 @@ def load(tmp_path, monkeypatch):
 
     def load(text, encoding="utf-8"):
         Path("opboard.yml").write_bytes(text.encode(encoding))
-        return load_config()
+        return load_settings()
 
     return load
 
@@ -106,7 +106,7 @@ def test_any_text_gives_settings_or_one_message(tmp_path_factory, pieces):
     file = tmp_path_factory.getbasetemp() / "any.yml"
     file.write_text("".join(pieces))
     try:
-        outcome = load_config(file)
+        outcome = load_settings(file)
     except SettingsError as error:
         outcome = str(error)
     assert isinstance(outcome, Settings) or outcome.startswith(str(file))
@@ -114,7 +114,7 @@ def test_any_text_gives_settings_or_one_message(tmp_path_factory, pieces):
 
 def test_paths_are_relative_to_the_file(tmp_path):
     (tmp_path / "board.yml").write_text("content: pages")
-    config = load_config(tmp_path / "board.yml")
+    config = load_settings(tmp_path / "board.yml")
     assert (config.content, config.templates) == (f"{tmp_path}/pages", f"{tmp_path}/templates")
 
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from opboard.cli import main
 from opboard.load.board import load_board
-from opboard.settings import load_config
+from opboard.settings import load_settings
 from support.commands import command
 from support.nights import WRONG, case
 
@@ -63,7 +63,7 @@ def status(*arguments):
 
 
 def board():
-    return load_board("history", load_config(None))
+    return load_board("history", load_settings(None))
 
 
 def site_is_green():

@@ -209,7 +209,7 @@ class Comparison:
 
     `changes` has one row per changed test, sorted by `IDENTITY`: the columns of `Run.tests` (for a
     missing test, as it last was), `change`, `old_letter`, `old_status`, `old_seconds`, and
-    `old_NAME` for each column of `timeline.record.TROUBLE`. `old_cause` is null unless the test
+    `old_NAME` for each column of `timeline.record.FAILED_TRY`. `old_cause` is null unless the test
     itself failed, while `last_cause` may also be that of a retry or of fallout.
     """
 
@@ -280,8 +280,8 @@ class Releases:
 class Board:
     """The history of the leading series: all that the site shows.
 
-    `timeline` and `troubles` are the two tables that `timeline.record` describes, the first sorted
-    by `IDENTITY` and with `owners`. A letter's position and a `run` are indexes in `runs`.
+    `timeline` and `failed_tries` are the two tables that `timeline.record` describes, the first
+    sorted by `IDENTITY` and with `owners`. A letter's position and a `run` are indexes in `runs`.
     """
 
     runs: tuple[RunSummary, ...]  # oldest first; the last is `latest`
@@ -289,9 +289,16 @@ class Board:
     comparison: Comparison | None  # None for a first run
     findings: tuple[Finding, ...]  # about the changes; for a first run, about its failures
     timeline: pl.DataFrame
-    troubles: pl.DataFrame
+    failed_tries: pl.DataFrame
     nights: dict[int, Night]  # by the index of the run
     causes: dict[str, Cause]  # of every run
     releases: dict[str, str]  # label by run id, of any branch or series
     all_releases: Releases | None  # None if `runs` has them all
     other_series: tuple[RunSummary, ...]  # the latest run of each, newest first
+
+
+def in_order(tests: pl.DataFrame) -> pl.DataFrame:
+    """The tests sorted by `IDENTITY`. One struct sorts four times as fast as its columns do."""
+    if tests.is_sorted(IDENTITY):
+        return tests
+    return tests[tests.select(pl.struct(IDENTITY).arg_sort()).to_series()]

@@ -11,7 +11,7 @@ from opboard.watched import cannot_watch, watch_below
 
 def store(
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
     inputs: tuple[str, ...],
     run: RunInfo,
     origin: Origin,
@@ -27,9 +27,9 @@ def store(
 
     from opboard.history import History
     from opboard.history.ingest import ingest, ingested_again
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     stored = ingest(parsing, history_location, settings, run=run, origin=origin, progress=progress)
     History(history_location).watch()
     again = ingested_again(stored, history_location, run)
@@ -37,15 +37,15 @@ def store(
 
 
 def build_from_history(
-    history_location: str, config_file: Path | None, out: Path, *, allow_empty: bool
+    history_location: str, settings_file: Path | None, out: Path, *, allow_empty: bool
 ) -> Outcome:
     from opboard.history import History
     from opboard.plugin.build import build_empty_site, build_site
     from opboard.render.site.site import load_site
     from opboard.render.terminal import printable
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings, history = load_config(config_file), History(history_location)
+    settings, history = load_settings(settings_file), History(history_location)
     history.watch()
     front = out / "index.html"
     if allow_empty and not history.runs():

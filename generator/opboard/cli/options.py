@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-config_option = click.option(
+settings_option = click.option(
     "--config",
-    "config_file",
+    "settings_file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Settings file.  [default: opboard.yml, if there is one]",
 )

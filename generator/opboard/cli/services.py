@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 
 if TYPE_CHECKING:
     from opboard.collect.model import Service
@@ -126,7 +126,7 @@ _run_options = options(
     ),
     filter_options,
     history_option,
-    config_option,
+    settings_option,
 )
 
 
@@ -201,9 +201,9 @@ def _command(
         from inspect import signature
 
         from opboard.collect.choice import Choice
-        from opboard.settings import load_config
+        from opboard.settings import load_settings
 
-        settings = load_config(given.pop("config_file"))
+        settings = load_settings(given.pop("settings_file"))
         choice = Choice(**{k: given.pop(k) for k in signature(Choice).parameters if k in given})
         place = {k: given.pop(k) for k in signature(open_service).parameters if k in given}
         act(open_service(settings, **place), choice, settings, **given)

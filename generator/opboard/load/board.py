@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from opboard.analyse.model import Board, Releases
-from opboard.analyse.order import in_order
+from opboard.analyse.model import Board, Releases, in_order
 from opboard.errors import HistoryError
 from opboard.history import History
 from opboard.load.owners import Owners, owned_board
@@ -47,7 +46,7 @@ def load_board(history_location: str, settings: Settings, *, progress: Progress 
         comparison=step.comparison,
         findings=step.rollup.runs[-1].findings,
         timeline=in_order(step.rollup.timeline.tests),
-        troubles=step.rollup.timeline.troubles,
+        failed_tries=step.rollup.timeline.failed_tries,
         nights=dict(sorted(nights.items())),
         causes=other_causes | step.rollup.causes,
         releases={run.info.id: run.label for run in labelled},

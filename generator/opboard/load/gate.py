@@ -12,7 +12,7 @@ from opboard.history.ci import describe_ci
 from opboard.history.stored_run import first_known
 from opboard.load.known.file import load_known, today
 from opboard.load.runs import find_run
-from opboard.load.stored.damage import damage_after, damage_of, with_doubted_flakes
+from opboard.load.stored.damage import damage_after, damage_of, with_damage_behind_flakes
 from opboard.load.stored.followed import Followed
 from opboard.load.stored.series import Series, home_of
 from opboard.records import BY_HAND, SCHEDULED, RunInfo
@@ -78,7 +78,7 @@ def _with_past(
 
     damage = damage_of(base) if base else []
     if earlier:
-        head = with_doubted_flakes(head, earlier.rollup.timeline, earlier.runs)
+        head = with_damage_behind_flakes(head, earlier.rollup.timeline, earlier.runs)
         damage += damage_after(earlier.runs)
     problems = tuple(dict.fromkeys((*head.problems, *damage)))
     return replace(head, problems=problems), past

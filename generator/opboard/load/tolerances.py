@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from opboard.analyse.numerics.tolerances import TEST, Tolerances, propose
-from opboard.analyse.timeline.record import KEPT_RUNS, TROUBLE
+from opboard.analyse.timeline.record import FAILED_TRY, KEPT_RUNS
 from opboard.load.board import load_board
 from opboard.load.runs import find_runs
 from opboard.progress import Progress, silent
@@ -20,9 +20,9 @@ def load_tolerances(
     if inputs:
         name = inputs[0] if len(inputs) == 1 else inputs
         (run,) = find_runs([name], history_location, settings, progress=progress)
-        results = run.tests.select(*TEST, cause=TROUBLE["cause"], mismatch="mismatch")
+        results = run.tests.select(*TEST, cause=FAILED_TRY["cause"], mismatch="mismatch")
         return propose(results.drop_nulls("cause"), run.causes, runs=1)
     board = load_board(history_location, settings, progress=progress)
     tests = board.timeline.select(TEST)
-    results = board.troubles.select("key", "cause", "mismatch").join(tests, on="key")
+    results = board.failed_tries.select("key", "cause", "mismatch").join(tests, on="key")
     return propose(results, board.causes, runs=min(len(board.runs), KEPT_RUNS))

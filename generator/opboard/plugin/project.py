@@ -7,7 +7,7 @@ from opboard.history import History, layout
 from opboard.load.known.file import load_known
 from opboard.render.site.build.sources import Records, make_records
 from opboard.render.site.site import load_site
-from opboard.settings import Settings, load_config
+from opboard.settings import Settings, load_settings
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Project:
     def _settings(self) -> Settings:
         path = self.folder / self.config_file
         if path.exists():
-            return load_config(path)
+            return load_settings(path)
         return Settings(
             templates=str(self.folder / Settings().templates),
             known_failures=str(self.folder / Settings().known_failures),

@@ -20,7 +20,7 @@ from opboard.publish.deploy.site_folder import checked_folder
 from opboard.scaffold import pipeline, repository
 from opboard.scaffold.docs_site import DocsSite, find_docs_site
 from opboard.scaffold.workflows import WORKFLOWS, find_test_workflow
-from opboard.settings import load_config
+from opboard.settings import load_settings
 
 _FILES = Path(__file__).parent / "files"
 _HOMES = {"github": ".github/actions/opboard", "gitlab": pipeline.OWN_FOLDER}
@@ -126,7 +126,7 @@ def set_up(folder: Path, options: Options) -> Setup:
 def _content_folder(root: Path) -> str:
     """Where hand-written pages go. All of it is published, so never a folder of the project's."""
     if (root / "opboard.yml").exists():
-        return os.path.relpath(load_config(root / "opboard.yml").content, root)
+        return os.path.relpath(load_settings(root / "opboard.yml").content, root)
     return "opboard-content" if (root / "content").exists() else "content"
 
 

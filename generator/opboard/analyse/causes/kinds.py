@@ -1,4 +1,4 @@
-"""Tell trouble with the machine from wrong results and from missing features."""
+"""Tell faults of the machine from wrong results and from missing features."""
 
 import polars as pl
 

@@ -13,7 +13,7 @@ from opboard.analyse.known.matching import match_results
 from opboard.analyse.model import Comparison, Run
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, grown
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.flakiness import Doubt
+from opboard.analyse.timeline.flakiness import WhyNoFlake
 from opboard.analyse.timeline.record import beside
 
 Account = Literal["new", "base", "flaky", "known"]
@@ -30,7 +30,7 @@ Note = (
         "base-other-cause",
         "base-worse",
     ]
-    | Doubt
+    | WhyNoFlake
 )
 
 _OLD = ("change", "old_letter", "last_cause")
@@ -41,27 +41,30 @@ EVIDENCE = ("old_letter", "last_cause", "grown_to", "may_be_a_stop")
 def with_accounts(
     run: Run,
     comparison: Comparison | None,
-    troubles: pl.DataFrame,
+    failed_tries: pl.DataFrame,
     known: Sequence[Entry],
     today: date,
 ) -> pl.DataFrame:
     """The failures of a `judged` run, with `account`, `note` and `known` (an entry's index)."""
-    failures = with_evidence(run, comparison, troubles if known else None)
+    failures = with_evidence(run, comparison, failed_tries if known else None)
     return give_accounts(failures, known, today).drop("change")
 
 
 def with_evidence(
-    run: Run, comparison: Comparison | None, troubles: pl.DataFrame | None
+    run: Run, comparison: Comparison | None, failed_tries: pl.DataFrame | None
 ) -> pl.DataFrame:
-    """The run's failures with `change` and `EVIDENCE`. Only `troubles` show an earlier growth."""
+    """The run's failures with `change` and `EVIDENCE`.
+
+    Without `failed_tries`, an error that grew before this run goes unnoticed.
+    """
     failures = run.tests.filter(IS_FAILING)
     if comparison:
         tests = beside(failures, comparison.failures.select("key", *_OLD))
     else:
         tests = failures.with_columns(pl.lit(None, pl.String).alias(name) for name in _OLD)
     grown_to: pl.Expr = pl.when(change="worse").then(MISMATCH_OR_WRONG)
-    if troubles is not None:
-        tests = beside(tests, grown(failures, troubles))
+    if failed_tries is not None:
+        tests = beside(tests, grown(failures, failed_tries))
         grown_to = pl.coalesce(grown_to, "grown_to")
     return tests.with_columns(
         grown_to=grown_to, may_be_a_stop=pl.col("key").is_in(may_be_stops(run).implode())
@@ -94,7 +97,7 @@ def give_accounts(failures: pl.DataFrame, known: Sequence[Entry], today: date) -
         "known-expired": row.is_in(outdated["row"].implode()),
         "known-worse": row.is_in(covered.filter("outgrown")["row"].implode()),
         "known-other-cause": row.is_in(covered["row"].implode()),
-        **{doubt: pl.col("doubt") == doubt for doubt in get_args(Doubt)},
+        **{why: pl.col("why_no_flake") == why for why in get_args(WhyNoFlake)},
         "base-fallout": was_fallout,
         "base-other-cause": pl.col("change") == "different",
         "base-worse": pl.col("change") == "worse",

@@ -116,7 +116,7 @@ def decide(  # noqa: PLR0913 - each is one source of excuses
     modules = set(map(module_of_file, allowed.suites))
     of_one_suite = (p for p in head.problems if p.suite and p.reason != WHOLE_SESSION)
     excused = [p for p in of_one_suite if module_of_file(p.suite) in modules]
-    failures = with_accounts(head, comparison, (earlier or blank(head)).troubles, known, today)
+    failures = with_accounts(head, comparison, (earlier or blank(head)).failed_tries, known, today)
     # A module that failed to load is reported as a failed test too.
     unloaded = pl.col("suite").is_in([p.suite for p in excused if p.kind == "load"])
     failures = failures.remove(unloaded & IS_WHOLE_SUITE)

@@ -29,7 +29,7 @@ class Added:
 
 def find_additions(  # noqa: PLR0913 - the last two are the command's options
     run: Run,
-    troubles: pl.DataFrame,
+    failed_tries: pl.DataFrame,
     known: Sequence[Entry],
     today: date,
     *,
@@ -38,11 +38,11 @@ def find_additions(  # noqa: PLR0913 - the last two are the command's options
 ) -> Added:
     """Entries for the failures that the gate might not accept: all, or those with these causes.
 
-    `troubles` are those of the runs before. A failure whose error outgrew an entry keeps that
+    `failed_tries` are those of the runs before. A failure whose error outgrew an entry keeps that
     entry's last day.
     """
     current = [entry for entry in known if not entry.is_expired(today)]
-    tests = mark_known(_with_growth(run.tests, troubles), current, today)
+    tests = mark_known(_with_growth(run.tests, failed_tries), current, today)
     outgrown = match_results(current, tests).filter("outgrown").unique("row", keep="first")
     last_days = pl.Series([entry.expires for entry in current], dtype=pl.Date)[outgrown["entry"]]
     row = pl.int_range(pl.len(), dtype=pl.UInt32)
@@ -69,11 +69,11 @@ def find_additions(  # noqa: PLR0913 - the last two are the command's options
     return Added(entries, int(wanted.sum()), int(tests["passed_over"].sum()))
 
 
-def _with_growth(tests: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
+def _with_growth(tests: pl.DataFrame, failed_tries: pl.DataFrame) -> pl.DataFrame:
     """The tests with `grown_to`. An error with no history may have grown since the gate's base."""
-    measured = troubles["key"].filter(troubles["mismatch"].is_not_null())
+    measured = failed_tries["key"].filter(failed_tries["mismatch"].is_not_null())
     is_large = (pl.col("size") > "near") | _IS_MISSHAPEN
     may_have_grown = is_large & ~pl.col("key").is_in(measured.implode())
-    return beside(tests, grown(tests.filter(IS_FAILING), troubles)).with_columns(
+    return beside(tests, grown(tests.filter(IS_FAILING), failed_tries)).with_columns(
         grown_to=pl.when(may_have_grown).then(MISMATCH_OR_WRONG).otherwise("grown_to")
     )

@@ -81,7 +81,7 @@ def last_results(timeline: Timeline, causes: Mapping[str, Cause]) -> pl.DataFram
     """Each test's `status` when it last ran, and its `cause` and `message` if those are kept."""
     run = (len(timeline.run_ids) - 1 - pl.col("ran_age")).cast(pl.Int32)
     tests = timeline.tests.select("key", *COLUMNS, status="ran_status", run=run)
-    tests = tests.join(timeline.troubles.select("key", "run", "cause"), ["key", "run"], "left")
+    tests = tests.join(timeline.failed_tries.select("key", "run", "cause"), ["key", "run"], "left")
     titles = {id_: cause.title for id_, cause in causes.items()}
     title = pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String)
     return tests.with_columns(message=title)

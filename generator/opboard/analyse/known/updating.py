@@ -107,7 +107,7 @@ def _has_come_and_gone(tests: pl.DataFrame, timeline: Timeline | None) -> pl.Exp
         return pl.lit(value=False)
     since = letters.LETTERS.str.slice(pl.col("run"))
     relapsed = (
-        timeline.troubles.filter(pl.col("run") >= len(timeline.run_ids) - RECENT_RUNS)
+        timeline.failed_tries.filter(pl.col("run") >= len(timeline.run_ids) - RECENT_RUNS)
         .join(tests.filter("is_xpass"), ["key", "cause"], "semi")
         .join(timeline.tests.select("key", "letters"), "key")
         .filter(since.str.contains(letters.BY_STATUS["xfailed"]))

@@ -15,19 +15,19 @@ MISMATCH_OR_WRONG = pl.coalesce("mismatch", pl.when(pl.col("trace").is_not_null(
 _NOW = pl.col("is_now")
 
 
-def steps(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.Series:
-    """The keys of the failures that are a step. `troubles` is the timeline's."""
+def steps(failures: pl.DataFrame, failed_tries: pl.DataFrame) -> pl.Series:
+    """The keys of the failures that are a step. `failed_tries` is the timeline's."""
     if failures.is_empty():
         return failures["key"]
-    return _records(failures, troubles).filter("is_step", _NOW)["key"]
+    return _records(failures, failed_tries).filter("is_step", _NOW)["key"]
 
 
-def grown(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
+def grown(failures: pl.DataFrame, failed_tries: pl.DataFrame) -> pl.DataFrame:
     """The failures that are a step, or have not come back from an earlier one.
 
     Each has its `key`, and the mismatch of its latest step as `grown_to`.
     """
-    records, mismatch = _records(failures, troubles), pl.col("mismatch")
+    records, mismatch = _records(failures, failed_tries), pl.col("mismatch")
     jumps = records.filter("is_step").group_by("key")
     now = records.filter(_NOW).join(
         jumps.agg(settled=pl.first("worst"), grown_to=mismatch.last()), on="key"
@@ -51,7 +51,7 @@ def with_worst(mismatches: pl.DataFrame) -> pl.DataFrame:
     return mismatches.with_columns(worst=pl.struct(size=size, abs=absolute, rel=relative))
 
 
-def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
+def _records(failures: pl.DataFrame, failed_tries: pl.DataFrame) -> pl.DataFrame:
     """Each test's mismatches in order, with the `worst` before each and whether it `is_step`.
 
     A test whose mismatch never varied has no step, and is left out, as work by test is slow.
@@ -59,7 +59,7 @@ def _records(failures: pl.DataFrame, troubles: pl.DataFrame) -> pl.DataFrame:
     now = failures.select("key", MISMATCH_OR_WRONG, is_now=True)
     tests = failures.select("key", cause_now="cause", is_measured=pl.col("mismatch").is_not_null())
     past = (
-        troubles.select("key", "cause", "run", "mismatch")
+        failed_tries.select("key", "cause", "run", "mismatch")
         .join(tests, on="key")
         .filter(pl.col("mismatch").is_not_null())
         .filter(pl.col("is_measured") | (pl.col("cause") == pl.col("cause_now")))

@@ -13,7 +13,7 @@ import polars as pl
 from opboard.analyse.model import IDENTITY, Board
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.flakiness import SHORT_SPELL
+from opboard.analyse.timeline.flakiness import SHORT_STREAK
 from opboard.analyse.timeline.letters import BROKEN, LETTER, LETTERS
 
 RUNS_TO_OPEN = 2
@@ -47,7 +47,7 @@ def find_breaks(
     is_unlisted = ~pl.col("key").is_in(known.implode())
     came_back = pl.col("streak") < pl.col("times")
     # A test that has failed this way before may be flaky, so it must outlast a flake.
-    needed = pl.when(came_back).then(SHORT_SPELL + 1).otherwise(RUNS_TO_OPEN)
+    needed = pl.when(came_back).then(SHORT_STREAK + 1).otherwise(RUNS_TO_OPEN)
     old_groups = [*_first_groups(board, groups).difference(pruned)]
     # A pass on a retry is no proof of a fix, and no sign against one.
     results = since_then.str.replace_all(f"[{letters.NOT_RUN}{letters.RETRIED}]", "")
@@ -82,7 +82,7 @@ def _tests(board: Board, groups: Mapping[str, str]) -> pl.DataFrame:
     last passed.
     """
     group = pl.col("cause").replace_strict(dict(groups), default=None, return_dtype=pl.String)
-    broken = board.troubles.filter(LETTER.is_in([*BROKEN])).select("key", "run", group=group)
+    broken = board.failed_tries.filter(LETTER.is_in([*BROKEN])).select("key", "run", group=group)
     runs = broken.drop_nulls().group_by("key", "group").agg("run")
     tests = runs.join(board.timeline, on="key").with_columns(
         letters.last_good(), letters.first_bad()

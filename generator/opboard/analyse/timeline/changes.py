@@ -15,7 +15,7 @@ from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, steps
 from opboard.analyse.numerics.sizes import is_worse
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import ABSENT, LETTER, LETTERS
-from opboard.analyse.timeline.record import DESCRIPTION, TROUBLE
+from opboard.analyse.timeline.record import DESCRIPTION, FAILED_TRY
 from opboard.records import FAILING, PASSING
 
 # Markedly slower: both, so that neither noise in quick tests nor drift in long ones counts.
@@ -64,7 +64,7 @@ def with_change(tests: pl.DataFrame) -> pl.DataFrame:
 
 
 def set_against_past(
-    present: pl.DataFrame, absent: pl.DataFrame, troubles: pl.DataFrame
+    present: pl.DataFrame, absent: pl.DataFrame, failed_tries: pl.DataFrame
 ) -> pl.DataFrame:
     """The tests that fail or may have changed, with their `change` and its `old_` columns."""
     seconds, before = pl.col("seconds"), pl.col("ran_seconds")
@@ -82,7 +82,7 @@ def set_against_past(
         attempts=pl.lit(1, pl.UInt16),
         seconds="ran_seconds",
     )
-    old = troubles.select("key", pl.col("run", *TROUBLE).name.prefix("old_"))
+    old = failed_tries.select("key", pl.col("run", *FAILED_TRY).name.prefix("old_"))
     tests = with_change(pl.concat([suspects, missing], how="diagonal"))
     tests = tests.join(old, on=["key", "old_run"], how="left").with_columns(
         old_status=pl.col("old_letter").replace_strict(
@@ -98,7 +98,7 @@ def set_against_past(
     finer = (
         pl.when(pl.col("cause") != own_old_cause, ~pl.col("victim"))
         .then(pl.lit("different"))
-        .when(pl.col("key").is_in(steps(tests.filter(may_be_worse), troubles).implode()))
+        .when(pl.col("key").is_in(steps(tests.filter(may_be_worse), failed_tries).implode()))
         .then(pl.lit("worse"))
         .when(slower, IS_PASSING, pl.col("old_status").is_in(PASSING))
         .then(pl.lit("slower"))

@@ -54,7 +54,7 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
         present, absent = (_looking_back(tests, up_to_base) for tests in (present, absent))
         alone = replace(
             alone,
-            troubles=_troubles_up_to(alone, up_to_base),
+            failed_tries=_failed_tries_up_to(alone, up_to_base),
             environments=up_to_base.environments | alone.environments,
         )
     comparison = compare_paired(alone, head, (present, absent), settings)
@@ -69,8 +69,10 @@ def compare(base: Run, head: Run, settings: Settings, past: Past = NO_PAST) -> C
 
 
 def judged(run: Run, timeline: Timeline) -> Run:
-    """The run with each test's `letter` and `doubt`, as the next run of the timeline."""
-    return replace(run, tests=judge(run.tests.drop("letter", "doubt", strict=False), timeline))
+    """The run with each test's `letter` and `why_no_flake`, as the next run of the timeline."""
+    return replace(
+        run, tests=judge(run.tests.drop("letter", "why_no_flake", strict=False), timeline)
+    )
 
 
 def with_losses(
@@ -123,12 +125,12 @@ def compare_paired(
     losses = find_losses(present, absent, head, settings)
     head = replace(head, problems=losses.problems)
 
-    compared = set_against_past(present, absent, timeline.troubles)
+    compared = set_against_past(present, absent, timeline.failed_tries)
     compared = compared.drop(set(present.columns) - set(head.tests.columns))
     changes = compared.drop_nulls("change").sort(IDENTITY)
     failures = compared.filter(IS_FAILING, pl.col("letter") != ABSENT)
     if not losses.renamed.is_empty():
-        old = _under_old_names(head, losses.renamed, absent, timeline.troubles)
+        old = _under_old_names(head, losses.renamed, absent, timeline.failed_tries)
         failures = failures.update(old, on="key", include_nulls=True)
     environment = environment_changes(timeline.environments, head)
     comparison = Comparison(head, changes, failures, (), environment, None, losses.lost)
@@ -149,13 +151,13 @@ def compare_paired(
 
 
 def _under_old_names(
-    head: Run, renamed: pl.DataFrame, absent: pl.DataFrame, troubles: pl.DataFrame
+    head: Run, renamed: pl.DataFrame, absent: pl.DataFrame, failed_tries: pl.DataFrame
 ) -> pl.DataFrame:
     """The failures of a renamed backend, set against the past that they had under its old name."""
     past = absent.select("key", "letters", "ran_seconds")
     tests = head.tests.filter(IS_FAILING).join(renamed, on="key")
     tests = tests.with_columns(key="old_key", new_key="key").join(past, on="key")
-    compared = set_against_past(tests, absent.clear(), troubles)
+    compared = set_against_past(tests, absent.clear(), failed_tries)
     return compared.select("change", "old_letter", "last_cause", key="new_key")
 
 
@@ -173,8 +175,8 @@ def _looking_back(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
     )
 
 
-def _troubles_up_to(base: Timeline, timeline: Timeline) -> pl.DataFrame:
-    """The timeline's troubles, with those of a base that is too old for it to have kept them."""
+def _failed_tries_up_to(base: Timeline, timeline: Timeline) -> pl.DataFrame:
+    """The timeline's failed tries, with those of a base too old for it to have kept them."""
     index = len(timeline.run_ids) - 1
-    own = base.troubles.with_columns(run=pl.lit(index, pl.Int32))
-    return pl.concat([timeline.troubles.filter(pl.col("run") < index), own])
+    own = base.failed_tries.with_columns(run=pl.lit(index, pl.Int32))
+    return pl.concat([timeline.failed_tries.filter(pl.col("run") < index), own])

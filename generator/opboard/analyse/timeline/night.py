@@ -7,8 +7,7 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import EVIDENCE, with_evidence
-from opboard.analyse.model import Comparison, Finding, Night, Run
-from opboard.analyse.order import in_order
+from opboard.analyse.model import Comparison, Finding, Night, Run, in_order
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.record import DESCRIPTION, Timeline, beside
 
@@ -36,7 +35,7 @@ def night_of(
         ~IS_FAILING.fill_null(value=False), "victim", is_unchanged, maintain_order=True
     )
     kept = tests[tests.select(order.head(MOST_TESTS)).to_series()]
-    kept = beside(kept, with_evidence(run, comparison, after.troubles).select("key", *EVIDENCE))
+    kept = beside(kept, with_evidence(run, comparison, after.failed_tries).select("key", *EVIDENCE))
     kept = beside(kept, after.tests.select("key", "letters"))
     examples = pl.concat([changes["key"].clear(), *(finding.keys.head(1) for finding in findings)])
     is_example = pl.col("cause").is_first_distinct() | _is_among(examples)

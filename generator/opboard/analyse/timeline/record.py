@@ -12,9 +12,9 @@
 - `ran_status`, `ran_seconds`: its result when it last really ran.
 - `ran_age`: how many runs have come since that one.
 
-`Timeline.troubles` has a row for each failed or retried result of the last `KEPT_RUNS` runs, with
-`key`, `run` (the index of the run), `letter` and the columns of `TROUBLE`. To keep more of a
-result, add a column there; a comparison then has its earlier value as `old_NAME`.
+`Timeline.failed_tries` has a row for each failed or retried result of the last `KEPT_RUNS` runs,
+with `key`, `run` (the index of the run), `letter` and the columns of `FAILED_TRY`. To keep more of
+a result, add a column there; a comparison then has its earlier value as `old_NAME`.
 """
 
 from dataclasses import dataclass, field, replace
@@ -47,7 +47,7 @@ DESCRIPTION = (
 )
 
 # What is kept of a failed or retried result, from the columns of `Run.tests`.
-TROUBLE = {
+FAILED_TRY = {
     "failed_attempts": pl.max_horizontal(pl.col("attempts") - pl.col("flaky"), 1),
     "cause": pl.coalesce("cause", "retried_cause"),  # null for a retry that left no message
     "mismatch": pl.col("mismatch"),
@@ -58,7 +58,7 @@ TROUBLE = {
 class Timeline:
     run_ids: tuple[str, ...]  # oldest first
     tests: pl.DataFrame
-    troubles: pl.DataFrame
+    failed_tries: pl.DataFrame
     environments: Environments = field(default_factory=dict)  # the last that each backend stated
     failed_jobs: frozenset[str] = frozenset()  # of the last run
 
@@ -79,7 +79,7 @@ def blank(run: Run) -> Timeline:
         letters_id="key",
         letters="letter",
     )
-    return Timeline((), tests, _troubles(no_tests, 0))
+    return Timeline((), tests, _failed_tries(no_tests, 0))
 
 
 def pair(timeline: Timeline, run: Run) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -99,18 +99,18 @@ def pair(timeline: Timeline, run: Run) -> tuple[pl.DataFrame, pl.DataFrame]:
 def extend(timeline: Timeline, run: Run, present: pl.DataFrame, absent: pl.DataFrame) -> Timeline:
     """The timeline with one more run. The frames come from `pair`, with a `letter` in `present`."""
     index = len(timeline.run_ids)
-    still_kept = timeline.troubles.filter(pl.col("run") > index - KEPT_RUNS)
+    still_kept = timeline.failed_tries.filter(pl.col("run") > index - KEPT_RUNS)
     return Timeline(
         (*timeline.run_ids, run.info.id),
         _with_letter_appended(pl.concat([_updated(present, run), _aged(absent)]), index),
-        pl.concat([still_kept, _troubles(present, index)]),
+        pl.concat([still_kept, _failed_tries(present, index)]),
         timeline.environments | run.environments,
         run.failed_jobs,
     )
 
 
 def up_to(timeline: Timeline, run_id: str) -> Timeline:
-    """The timeline as it was after one of its runs. Only `letters` and `troubles` reach back."""
+    """The timeline as it was after one of its runs, with only `letters` and `failed_tries`."""
     if run_id == timeline.run_ids[-1]:
         return timeline
     length = timeline.run_ids.index(run_id) + 1
@@ -118,7 +118,7 @@ def up_to(timeline: Timeline, run_id: str) -> Timeline:
         timeline,
         run_ids=timeline.run_ids[:length],
         tests=timeline.tests.select("key", LETTERS.str.head(length), ran_seconds=None),
-        troubles=timeline.troubles.filter(pl.col("run") < length),
+        failed_tries=timeline.failed_tries.filter(pl.col("run") < length),
         environments={},
     )
 
@@ -131,7 +131,7 @@ def causes_not_run(timeline: Timeline) -> dict[str, int]:
         .filter(pl.col("ran_age") > 0, pl.col("ran_status").is_in(FAILING), letters.IS_EXPECTED)
         .select("key", run=last_ran)
     )
-    failures = timeline.troubles.lazy().join(idle, on=["key", "run"], how="semi")
+    failures = timeline.failed_tries.lazy().join(idle, on=["key", "run"], how="semi")
     return dict(failures.group_by("cause").len().drop_nulls().sort("cause").collect().rows())
 
 
@@ -191,7 +191,7 @@ def with_letters(tests: pl.DataFrame, distinct: pl.DataFrame) -> pl.DataFrame:
     return tests.with_columns(found["letters"])
 
 
-def _troubles(tests: pl.DataFrame, index: int) -> pl.DataFrame:
-    troubled = tests.lazy().filter(IS_FAILING | pl.col("flaky"))
+def _failed_tries(tests: pl.DataFrame, index: int) -> pl.DataFrame:
+    failed = tests.lazy().filter(IS_FAILING | pl.col("flaky"))
     run = pl.lit(index, pl.Int32).alias("run")
-    return troubled.select("key", run, "letter", **TROUBLE).sort("key").collect()
+    return failed.select("key", run, "letter", **FAILED_TRY).sort("key").collect()

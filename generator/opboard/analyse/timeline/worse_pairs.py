@@ -11,13 +11,15 @@ from opboard.analyse.timeline.record import KEPT_RUNS
 _MOST_SUSPECTS = 10_000
 
 
-def worse_pairs(troubles: pl.DataFrame, runs: int) -> tuple[pl.DataFrame, int]:
+def worse_pairs(failed_tries: pl.DataFrame, runs: int) -> tuple[pl.DataFrame, int]:
     """Each failure's `key`, `run` and the `old_runs` than which it is `worse`, as `diff` has it.
 
     The number is the first of the `runs` from which on no pair is left out.
     """
     mismatch, run, old_run = pl.col("mismatch"), pl.col("run"), pl.col("old_run")
-    measured = troubles.select("key", "run", "letter", "cause", "mismatch").drop_nulls("mismatch")
+    measured = failed_tries.select("key", "run", "letter", "cause", "mismatch").drop_nulls(
+        "mismatch"
+    )
     least = pl.struct(mismatch.struct.field(name).min() for name in ("size", "abs", "rel"))
     suspects = (
         measured.join(measured.group_by("key").agg(least=least), on="key")

@@ -7,7 +7,7 @@ import click
 
 from opboard.cli.commands.ingest import run_options
 from opboard.cli.commands.render import out_option, warn
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import say
 
 if TYPE_CHECKING:
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 @out_option("site")
 @click.option("--allow-empty", is_flag=True, help="With no stored run, build a site that says so.")
 @run_options
-@config_option
+@settings_option
 def build(
     inputs: tuple[str, ...],
     history_location: str,
     out: Path,
-    config_file: Path | None,
+    settings_file: Path | None,
     run: "RunInfo",
     origin: "Origin",
     *,
@@ -41,11 +41,11 @@ def build(
 
     steps, stored = Steps(history_location), None
     if inputs:
-        stored = steps.unless_done(store, config_file, inputs, run, origin)
+        stored = steps.unless_done(store, settings_file, inputs, run, origin)
         say(stored.text)
     elif (run, origin) != (RunInfo(), Origin(attempt=0)):
         raise click.UsageError("--run, --commit and their like describe INPUT, and none is given.")
-    built = steps.unless_done(build_from_history, config_file, out, allow_empty=allow_empty)
+    built = steps.unless_done(build_from_history, settings_file, out, allow_empty=allow_empty)
     warn(built.warnings)
     if stored and stored.run_id != built.run_id:
         from opboard.render.terminal import printable

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.progress import progress
 from opboard.cli.services import (
     bucket_option,
@@ -47,7 +47,7 @@ from opboard.cli.services import (
 @filter_options
 @history_option
 @data_branch_option
-@config_option
+@settings_option
 def comment(
     inputs: tuple[str, ...],
     run_id: str,
@@ -62,7 +62,7 @@ def comment(
     ignored_jobs: tuple[str, ...],
     history_location: str,
     data_branch: str,
-    config_file: Path | None,
+    settings_file: Path | None,
 ) -> None:
     """Keep one comment on a pull or merge request up to date with the gate's report.
 
@@ -70,14 +70,14 @@ def comment(
     """
     from opboard.collect.choice import Choice
     from opboard.publish.pull_request import Reporter
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
     source = click.get_current_context().get_parameter_source("project")
     if repository and source != ParameterSource.COMMANDLINE:
         project = None  # a GitLab job may test a repository on GitHub
     if not repository and not project:
         raise click.UsageError("Name GitHub's repository with --repo, or GitLab's with --project.")
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     reporter = Reporter(
         service=open_gitlab(settings, project, gitlab_api_url, source="", branch="")
         if project

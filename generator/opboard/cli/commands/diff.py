@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import backend_option, config_option, history_option
+from opboard.cli.options import backend_option, history_option, settings_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 
@@ -15,14 +15,14 @@ from opboard.cli.progress import progress
 @format_option("table", "json", "markdown", meaning="markdown is the pull request report.")
 @backend_option
 @history_option
-@config_option
+@settings_option
 def diff(
     base_name: str,
     head_name: str,
     form: str,
     backend: str,
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
 ) -> None:
     """Compare two runs.
 
@@ -37,9 +37,9 @@ def diff(
     from opboard.load.runs import find_runs
     from opboard.render.github.report import pull_request_report
     from opboard.render.terminal.diff import diff_json, diff_table
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     base, head = find_runs(runs, history_location, settings, backend=backend, progress=progress)
     if form == "markdown":
         text = pull_request_report(load_decision(head, base, history_location, settings), settings)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import backend_option, config_option, history_option
+from opboard.cli.options import backend_option, history_option, settings_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 
@@ -37,7 +37,7 @@ from opboard.cli.progress import progress
 @format_option("table", "json")
 @backend_option
 @history_option
-@config_option
+@settings_option
 def gate(
     inputs: tuple[str, ...],
     base_name: str | None,
@@ -47,7 +47,7 @@ def gate(
     form: str,
     backend: str,
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
 ) -> None:
     """Exit 1 for an incomplete run or a new failure.
 
@@ -63,9 +63,9 @@ def gate(
     from opboard.load.gate import in_series, load_decision
     from opboard.load.runs import find_runs
     from opboard.render.terminal.gate import gate_json, gate_text
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     head, *bases = find_runs(runs, history_location, settings, backend=backend, progress=progress)
     head = in_series(head, series, history_location)
     base = bases[0] if bases else None

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from opboard.cli.commands.ingest import text_value, time_value
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import format_option, say
 from opboard.cli.services import data_branch_option, note, repository_options
 from opboard.errors import HistoryError
@@ -61,17 +61,17 @@ def label(run_id: str, release: str, history_location: str, *, clear: bool) -> N
 @click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
 @click.option("--force", is_flag=True, help="Even if a red run would then turn green.")
 @history_option
-@config_option
+@settings_option
 def remove(
-    run_ids: tuple[str, ...], history_location: str, config_file: Path | None, *, force: bool
+    run_ids: tuple[str, ...], history_location: str, settings_file: Path | None, *, force: bool
 ) -> None:
     """Delete the named runs."""
     from opboard.history import History
     from opboard.load.pruning import evidence_among
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
     stored = History(history_location)
-    if not force and (needed := evidence_among(stored, load_config(config_file), run_ids)):
+    if not force and (needed := evidence_among(stored, load_settings(settings_file), run_ids)):
         raise HistoryError(
             f"Nothing was removed: without {', '.join(needed)}, the latest run would hide a loss "
             "or excuse a failure. Add --force to remove the evidence anyway."
@@ -90,13 +90,13 @@ def remove(
 )
 @click.option("--yes", "-y", is_flag=True, help="Delete them, rather than only list them.")
 @history_option
-@config_option
+@settings_option
 def prune(
     keep: int | None,
     days: int | None,
     before: datetime | None,
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
     *,
     yes: bool,
 ) -> None:
@@ -109,7 +109,7 @@ def prune(
     from opboard.load.pruning import plan_pruning
     from opboard.render.terminal.history import listing_table
     from opboard.render.text.phrases import plural
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
     if days is not None:
         recent = datetime.now(UTC) - timedelta(days=days)
@@ -117,7 +117,7 @@ def prune(
     if keep is None and before is None:
         raise click.UsageError("Say what to keep, with --keep, --days or --before.")
     stored = History(history_location)
-    old, evidence = plan_pruning(stored, load_config(config_file), keep=keep, before=before)
+    old, evidence = plan_pruning(stored, load_settings(settings_file), keep=keep, before=before)
     if evidence:
         kept = ", ".join(run.info.id for run in evidence)
         say(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import say
 from opboard.cli.progress import progress
 
@@ -134,11 +134,11 @@ def describe_ingest(ingested: "Ingested") -> str:
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @history_option
 @run_options
-@config_option
+@settings_option
 def ingest(
     inputs: tuple[str, ...],
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
     run: "RunInfo",
     origin: "Origin",
 ) -> None:
@@ -151,8 +151,8 @@ def ingest(
     parsing = Parsing(inputs)
 
     from opboard.history.ingest import ingest as store
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     ingested = store(parsing, history_location, settings, run=run, origin=origin, progress=progress)
     say(describe_ingest(ingested))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import say
 from opboard.cli.progress import progress
 from opboard.cli.services import data_branch_option, note, repository_options
@@ -15,13 +15,13 @@ from opboard.cli.services import data_branch_option, note, repository_options
 @repository_options(required=True)
 @history_option
 @data_branch_option
-@config_option
+@settings_option
 def issues(
     repository: str,
     api_url: str,
     history_location: str,
     data_branch: str,
-    config_file: Path | None,
+    settings_file: Path | None,
     *,
     yes: bool,
 ) -> None:
@@ -37,11 +37,11 @@ def issues(
     from opboard.render.github.actions import harmless
     from opboard.render.site.site import load_site
     from opboard.render.text.phrases import plural
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
     github = GitHub(connect(api_url, note), repository)
     branch = pulled_branch(data_branch, history_location)
-    site = load_site(history_location, load_config(config_file), progress)
+    site = load_site(history_location, load_settings(settings_file), progress)
     tracker = Tracker(github, read_note(history_location, IssuesNote))
     plan = list(plan_issues(site, list(tracker.issues.values())))
     steps = [step for step in plan if step.action != "wait"]

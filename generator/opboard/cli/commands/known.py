@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from opboard.cli.commands.ingest import time_value
-from opboard.cli.options import backend_option, config_option, history_option
+from opboard.cli.options import backend_option, history_option, settings_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 
@@ -22,19 +22,19 @@ Command = Callable[..., None]
 def _with_run(command: Command) -> Command:
     @click.argument("inputs", metavar="[RUN]...", nargs=-1)
     @history_option
-    @config_option
+    @settings_option
     @wraps(command)
     def wrapper(
         inputs: tuple[str, ...],
         history_location: str,
-        config_file: Path | None,
+        settings_file: Path | None,
         backend: str = "",
         **others: Any,  # noqa: ANN401 - the command's own options
     ) -> None:
         from opboard.load.known.tasks import ChosenRun
-        from opboard.settings import load_config
+        from opboard.settings import load_settings
 
-        settings = load_config(config_file)
+        settings = load_settings(settings_file)
         command(chosen=ChosenRun(inputs, history_location, settings, backend, progress), **others)
 
     return wrapper
@@ -180,16 +180,16 @@ def export(chosen: "ChosenRun", form: str, for_backend: str) -> None:
 @known.command("import")
 @click.argument("source", metavar="FILE")
 @click.option("--backend", default="", metavar="NAME", help="The backend that the list is for.")
-@config_option
+@settings_option
 @_with_entry_options
 def import_list(
-    source: str, backend: str, config_file: Path | None, options: "EntryOptions"
+    source: str, backend: str, settings_file: Path | None, options: "EntryOptions"
 ) -> None:
     """Add a torch-xpu-ops skip list, which is not run, or a list of test ids."""
     from opboard.load.known import tasks
     from opboard.render.terminal.known import added_text
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     entries = tasks.import_list(source, settings, options, backend)
     write_result(added_text(entries, settings.known_failures))

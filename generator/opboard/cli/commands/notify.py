@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import say
 from opboard.cli.progress import progress
 from opboard.cli.services import data_branch_option, note
@@ -20,12 +20,12 @@ from opboard.cli.services import data_branch_option, note
 )
 @history_option
 @data_branch_option
-@config_option
+@settings_option
 def notify(
     site_url: str,
     history_location: str,
     data_branch: str,
-    config_file: Path | None,
+    settings_file: Path | None,
     *,
     dry_run: bool,
     always: bool,
@@ -41,12 +41,12 @@ def notify(
     from opboard.publish.data_branch import keep_note, pulled_branch
     from opboard.publish.notify import plan_post, send
     from opboard.render.site.site import load_site
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
     url = os.environ.get("OPBOARD_WEBHOOK_URL", "").strip()
     if not url and not dry_run:
         raise click.UsageError("Set OPBOARD_WEBHOOK_URL to the webhook's URL, or use --dry-run.")
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     settings = replace(settings, site_url=settings.site_url or site_url)
     branch = pulled_branch(data_branch, history_location)
     site = load_site(history_location, settings, progress)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import say
 from opboard.cli.progress import progress
 
@@ -39,13 +39,13 @@ def warn(warnings: list[str]) -> None:
 @click.command()
 @history_option
 @out_option("site-src")
-@config_option
-def render(history_location: str, out: Path, config_file: Path | None) -> None:
+@settings_option
+def render(history_location: str, out: Path, settings_file: Path | None) -> None:
     """Write the Markdown and a mkdocs.yml, for any builder."""
     from opboard.render.site.build.standalone import write_project
     from opboard.render.site.site import load_site
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    site = load_site(history_location, load_config(config_file), progress)
+    site = load_site(history_location, load_settings(settings_file), progress)
     warn(write_project(site, out, progress))
     say(f"Wrote the site's sources. Build them with: mkdocs build -f {out / 'mkdocs.yml'}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import format_option, warn_if_incomplete, write_result
 from opboard.cli.progress import progress
 from opboard.render.exports import FORMATS, export
@@ -31,12 +31,12 @@ def _filter(name: str, plural: str, meaning: str) -> Callable[[Any], Any]:
     "passed, failed, error, skipped, xfailed, xpassed, retried, or failing for failed and error.",
 )
 @history_option
-@config_option
+@settings_option
 def show(
     inputs: tuple[str, ...],
     form: str,
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
     **filters: list[str],
 ) -> None:
     """Print one run, storing nothing.
@@ -50,9 +50,9 @@ def show(
 
     from opboard.load.runs import find_run, read_run
     from opboard.render.exports.selection import select
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    settings = load_config(config_file)
+    settings = load_settings(settings_file)
     if isinstance(given, str):
         from opboard.load.gate import load_decision
 

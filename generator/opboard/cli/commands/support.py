@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import format_option, warn_if_incomplete, write_result
 from opboard.cli.progress import progress
 
@@ -14,13 +14,13 @@ from opboard.cli.progress import progress
 @format_option("markdown", "csv", "json")
 @click.option("--backend", default="", metavar="NAME", help="Show this backend's ops by dtype.")
 @history_option
-@config_option
+@settings_option
 def support(
     inputs: tuple[str, ...],
     form: str,
     backend: str,
     history_location: str,
-    config_file: Path | None,
+    settings_file: Path | None,
 ) -> None:
     """Print which ops work on which backend, and why not.
 
@@ -28,9 +28,9 @@ def support(
     """
     from opboard.load.support import load_support
     from opboard.render.terminal.support import WRITERS
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    table = load_support(inputs, history_location, load_config(config_file), backend, progress)
+    table = load_support(inputs, history_location, load_settings(settings_file), backend, progress)
     write_result(WRITERS[form](table))
     if form != "json":
         warn_if_incomplete(table.run.problems)

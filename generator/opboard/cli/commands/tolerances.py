@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import config_option, history_option
+from opboard.cli.options import history_option, settings_option
 from opboard.cli.output import format_option, write_result
 from opboard.cli.progress import progress
 
@@ -13,9 +13,9 @@ from opboard.cli.progress import progress
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1)
 @history_option
 @format_option("table", "json", "pytorch", meaning="pytorch writes toleranceOverride entries.")
-@config_option
+@settings_option
 def tolerances(
-    inputs: tuple[str, ...], history_location: str, form: str, config_file: Path | None
+    inputs: tuple[str, ...], history_location: str, form: str, settings_file: Path | None
 ) -> None:
     """Propose tolerances for near misses.
 
@@ -24,7 +24,7 @@ def tolerances(
     """
     from opboard.load.tolerances import load_tolerances
     from opboard.render.terminal.tolerances import WRITERS
-    from opboard.settings import load_config
+    from opboard.settings import load_settings
 
-    found = load_tolerances(inputs, history_location, load_config(config_file), progress)
+    found = load_tolerances(inputs, history_location, load_settings(settings_file), progress)
     write_result(WRITERS[form](found))

@@ -89,7 +89,7 @@ def add_failures(chosen: ChosenRun, options: EntryOptions, causes: Sequence[str]
     run = chosen.run
     found = find_additions(
         run,
-        (chosen.timeline or blank(run)).troubles,
+        (chosen.timeline or blank(run)).failed_tries,
         load_known(chosen.settings),
         today(),
         causes=[_cause_id(text, run) for text in causes],

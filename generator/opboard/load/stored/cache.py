@@ -69,7 +69,7 @@ def load(history: History, name: str) -> Rollup | None:
     timeline = Timeline(
         tuple(run.info.id for run in packed.runs),
         with_letters(tables["tests"], tables["letters"]),
-        tables["troubles"],
+        tables["failed_tries"],
         packed.environments,
         packed.failed_jobs,
     )
@@ -81,7 +81,7 @@ def save(history: History, name: str, rollup: Rollup) -> None:
     tables = {
         "tests": timeline.tests.drop("letters"),
         "letters": timeline.tests.select("letters_id", "letters").unique("letters_id"),
-        "troubles": timeline.troubles,
+        "failed_tries": timeline.failed_tries,
         "ids": rollup.ids,
     }
     packed = Packed(

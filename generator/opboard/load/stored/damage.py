@@ -31,7 +31,7 @@ def damage_after(runs: Sequence[StoredRun]) -> tuple[Problem, ...]:
     return last
 
 
-def with_doubted_flakes(run: Run, timeline: Timeline, earlier: Sequence[StoredRun]) -> Run:
+def with_damage_behind_flakes(run: Run, timeline: Timeline, earlier: Sequence[StoredRun]) -> Run:
     """The run with a problem for each recent damaged part, if that could be why it has flakes."""
     recent = earlier[-RECENT_RUNS:]
     damage = [_depending_on(one.info.id, name) for one in recent for name in one.damaged]

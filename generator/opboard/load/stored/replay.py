@@ -9,8 +9,7 @@ import msgspec
 import polars as pl
 
 from opboard.analyse.known import Entry
-from opboard.analyse.model import Night, Run
-from opboard.analyse.order import in_order
+from opboard.analyse.model import Night, Run, in_order
 from opboard.analyse.run.analysis import analyse_run
 from opboard.analyse.run.assembly import Assembly, assemble
 from opboard.analyse.timeline.flakiness import RECENT_RUNS
@@ -19,7 +18,7 @@ from opboard.analyse.timeline.rollup import Rollup, Step, advance
 from opboard.background import ahead
 from opboard.history import History, StoredRun
 from opboard.load.stored import cache
-from opboard.load.stored.damage import with_doubted_flakes, with_earlier_damage
+from opboard.load.stored.damage import with_damage_behind_flakes, with_earlier_damage
 from opboard.load.stored.readings import readings_of
 from opboard.progress import Progress, silent
 from opboard.settings import Settings
@@ -90,7 +89,9 @@ class Replay:
             self.progress(analysed, "Analysing", end - start), start
         ):
             run = (
-                with_doubted_flakes(alone, rollup.timeline, self.runs[:index]) if rollup else alone
+                with_damage_behind_flakes(alone, rollup.timeline, self.runs[:index])
+                if rollup
+                else alone
             )
             step = advance(
                 rollup,

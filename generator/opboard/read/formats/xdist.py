@@ -56,10 +56,10 @@ def retried_crashes(problems: Collection[Problem], results: "pl.DataFrame") -> I
 
     A log of the same tests, with a retry and no problem of its own, shows which it was.
     """
-    troubled = {problem.source for problem in problems}
+    with_problems = {problem.source for problem in problems}
     for problem in (p for p in problems if p.reason == "interrupted"):
         names = set(results.filter(source=problem.source)["name"])
         for path in results.filter("flaky")["source"].unique():
-            is_beside = path not in troubled and dirname(path) == dirname(problem.source)
+            is_beside = path not in with_problems and dirname(path) == dirname(problem.source)
             if is_beside and names == set(results.filter(source=path)["name"]):
                 yield problem

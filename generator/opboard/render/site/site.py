@@ -39,7 +39,7 @@ MOST_CAUSES = 500
 MOST_SUITES = 1_000
 MOST_DTYPES = 60
 
-# Room for failures told in full, in characters. Escaping can make five bytes of one.
+# Room for failures shown in full, in characters. Escaping can make five bytes of one.
 _ROOM_PER_PAGE = 280_000
 _ROOM_PER_SITE = 18_000_000
 _MARKUP_PER_FAILURE = 700
@@ -168,7 +168,9 @@ class Site:
         An `unsteady` one has lately passed after failing; one that is `only_here` is one backend's.
         """
         board = self.board
-        failing = with_accounts(self.run, board.comparison, board.troubles, self.known, self.today)
+        failing = with_accounts(
+            self.run, board.comparison, board.failed_tries, self.known, self.today
+        )
         failing = failing.with_columns(rerun_group=pl.struct(RERUN_GROUP).hash())
         only_here = failing_only_here(board.timeline, self.twins["twin"], self.removed)
         failing = self.with_history(failing).with_columns(
@@ -215,7 +217,7 @@ class Site:
         return error_trends(self.board, self.failures)
 
     @cached_property
-    def told_in_full(self) -> set[int]:
+    def shown_in_full(self) -> set[int]:
         """The keys of the failures that fit on their op's or suite's page."""
         texts = (pl.col(name).str.len_chars().fill_null(0) for name in ("message", "trace", "name"))
         has_op = pl.col("op").is_not_null()
@@ -319,7 +321,7 @@ class Site:
         return urls.dtype(dtype) if dtype in self.dtypes else urls.explorer(dtype=dtype)
 
     def test_url(self, test: Row) -> str:
-        if test.get("run") is not None or test["key"] not in self.told_in_full:
+        if test.get("run") is not None or test["key"] not in self.shown_in_full:
             index = self.index_of(test)
             return self.explorer_url(index, q=test["name"][:200], backend=test["backend"])
         page = urls.suite(test["suite"]) if test["op"] is None else urls.op(test["op"])

@@ -33,13 +33,13 @@ def path(backend: str) -> str:
 
 
 def files(site: Site) -> Iterator[tuple[str, str]]:
-    yield WHOLE_RUN, _badge("tests", *_standing(site.run, site.run.counts))
+    yield WHOLE_RUN, _badge("tests", *_status(site.run, site.run.counts))
     for name in site.backends:
         counts = site.board.runs[-1].by_backend.get(name, Counts())
-        yield path(name), _badge(site.backend_title(name), *_standing(site.run, counts))
+        yield path(name), _badge(site.backend_title(name), *_status(site.run, counts))
 
 
-def _standing(run: Run, counts: Counts) -> tuple[str, str]:
+def _status(run: Run, counts: Counts) -> tuple[str, str]:
     """A problem or a failed job cannot always be traced to its backend, so it marks them all."""
     if not counts.tests:
         return "no results", AMBER

@@ -102,7 +102,7 @@ def _twin_steps(site: Site) -> pl.DataFrame:
 
 
 def _worse(site: Site) -> dict[str, object]:
-    pairs, first = worse_pairs(site.board.troubles, len(site.board.runs))
+    pairs, first = worse_pairs(site.board.failed_tries, len(site.board.runs))
     rows = site.board.timeline.select("key").with_row_index("row")
     return {"first_run": first, **by_column(beside(pairs, rows).drop("key"))}
 

@@ -41,10 +41,10 @@ def details(site: Site, by: Literal["op", "suite"], names: list[str]) -> dict[st
     tests = site.run.tests.select(_COUNTED).filter(belongs)
     counts = count_by(tests, by)
     failing = site.failures.filter(belongs)
-    told = failing.filter(
-        pl.col("key").is_in(pl.Series(list(site.told_in_full), dtype=pl.UInt64).implode())
+    shown = failing.filter(
+        pl.col("key").is_in(pl.Series(list(site.shown_in_full), dtype=pl.UInt64).implode())
     )
-    failures = grouped(told, by, sizes_of(failing, by))
+    failures = grouped(shown, by, sizes_of(failing, by))
     fallout = sizes_of(site.victims.filter(belongs), by)
     missing = listings(site.missing.filter(belongs), by, most=100, budget=3_000)
     retried = site.with_history(site.run.tests.filter("flaky", belongs))

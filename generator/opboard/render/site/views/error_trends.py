@@ -22,7 +22,7 @@ def error_trends(board: Board, failures: pl.DataFrame) -> dict[int, Chart]:
     has_a_past = recent.str.count_matches(f"[{letters.PASSING}{letters.FAILING}]") > 1
     tests = failures.lazy().filter(pl.col("size").is_not_null(), has_a_past).head(_MOST_TESTS)
     rows = (
-        board.troubles.lazy()
+        board.failed_tries.lazy()
         .filter(pl.col("run") >= first, pl.col("mismatch").is_not_null())
         .select("key", "mismatch", index=pl.col("run") - first)
         .join(tests.select("key", recent), on="key")
