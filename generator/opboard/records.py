@@ -34,6 +34,7 @@ class RunInfo(Record, frozen=True, kw_only=True):
     series: str = ""  # runs are compared within one; see `series_name`
 
 
+UNNUMBERED = "unknown"  # the `pull_request` of a run that is known to have one, but not which
 SCHEDULED, BY_HAND = " (scheduled)", " (by hand)"
 DISABLED_TESTS = "rerun_disabled_tests"  # PyTorch's flag, and the start of such a series' name
 _TRIGGERS = {"schedule": SCHEDULED, "workflow_dispatch": BY_HAND, "web": BY_HAND}

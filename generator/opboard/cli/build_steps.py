@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from opboard.cli.commands.ingest import describe_ingest
-from opboard.cli.progress import progress
+from opboard.cli.output import progress
 from opboard.cli.unchanged import Outcome
 from opboard.records import Origin, RunInfo
 from opboard.watched import cannot_watch, watch_below
@@ -27,6 +26,7 @@ def store(
 
     from opboard.history import History
     from opboard.history.ingest import ingest, ingested_again
+    from opboard.render.terminal.history import describe_ingest
     from opboard.settings import load_settings
 
     settings = load_settings(settings_file)
@@ -42,7 +42,7 @@ def build_from_history(
     from opboard.history import History
     from opboard.plugin.build import build_empty_site, build_site
     from opboard.render.site.site import load_site
-    from opboard.render.terminal import printable
+    from opboard.render.text.lines import printable
     from opboard.settings import load_settings
 
     settings, history = load_settings(settings_file), History(history_location)

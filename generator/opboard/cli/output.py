@@ -1,10 +1,10 @@
-"""The form of a command's result, and writing it."""
+"""Results for the standard output, and notes, warnings and progress for the standard error."""
 
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -13,21 +13,16 @@ from opboard.errors import OutputError
 if TYPE_CHECKING:
     from opboard.records import Problem
 
-
-def format_option(*forms: str, meaning: str = "") -> Callable[[Any], Any]:
-    """The first is the default."""
-    choice = click.Choice(forms, case_sensitive=False)
-    return click.option(
-        "--format", "form", type=choice, default=forms[0], show_default=True, help=meaning
-    )
+T = TypeVar("T")
 
 
 def say(line: object) -> None:
+    """Print one line of the result."""
     write_result(f"{line}\n")
 
 
 def warn_if_incomplete(problems: Iterable["Problem"]) -> None:
-    from opboard.render.terminal import printable
+    from opboard.render.text.lines import printable
     from opboard.render.text.problems import message
 
     for problem in problems:
@@ -35,6 +30,7 @@ def warn_if_incomplete(problems: Iterable["Problem"]) -> None:
 
 
 def write_result(text: str) -> None:
+    """Print a result as UTF-8. A reader that closes the pipe early is no error."""
     if sys.stdout is None:
         raise OutputError("Cannot write the output: the standard output is closed.")
     if sys.stdout.isatty():
@@ -49,3 +45,26 @@ def write_result(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         raise OutputError(f"Cannot write the output: {error.strerror}") from error
+
+
+def note(text: str) -> None:
+    """Tell of the work on the standard error, in a line that is safe in a public CI log."""
+    from opboard.render.text.lines import masked_line
+
+    click.echo(masked_line(text), err=True)
+
+
+def warn(warnings: list[str]) -> None:
+    from opboard.render.text.lines import printable
+
+    for warning in warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)
+
+
+def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+    """The items, behind a progress bar if the standard error is a terminal."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, desc=label, total=total, leave=False, delay=0.2)

@@ -1,12 +1,12 @@
 """The arguments that name a CI service, for the commands that talk to one."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from opboard.cli.options import history_option, settings_option
+from opboard.cli.options import Decorator, history_option, options, settings_option
+from opboard.cli.output import note
 
 if TYPE_CHECKING:
     from opboard.collect.model import Service
@@ -14,24 +14,12 @@ if TYPE_CHECKING:
     from opboard.collect.services.gitlab import GitLab
     from opboard.settings import Settings
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-def options(*decorators: Decorator) -> Decorator:
-    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
-
 
 class _Lines(click.types.StringParamType):
     """Text that a variable lists one value a line, as job names hold spaces."""
 
     def split_envvar_value(self, rv: str) -> list[str]:
         return [line.strip() for line in rv.splitlines() if line.strip()]
-
-
-def note(text: str) -> None:
-    from opboard.render.github.actions import harmless
-
-    click.echo(harmless(text), err=True)
 
 
 def repository_options(*, required: bool) -> Decorator:
@@ -107,13 +95,10 @@ filter_options = options(
         help="Jobs that run no tests, so that their failure loses none.",
     ),
 )
-data_branch_option = click.option(
-    "--data-branch", metavar="NAME", default="", help="The branch of origin that keeps the history."
-)
 _branch_option = click.option(
     "--branch", default="", help="The tested branch.  [default: the configured, else the default]"
 )
-_run_options = options(
+_choice_options = options(
     click.option(
         "--run", "run_id", metavar="ID", default="", help="This run or pipeline, finished or not."
     ),
@@ -190,7 +175,9 @@ _SERVICES: dict[str, tuple[Callable[..., "Service"], str, Decorator]] = {
 def add_services(group: click.Group, own_options: Decorator, act: Callable[..., None]) -> None:
     """A subcommand per service, which calls `act(service, choice, settings, **others)`."""
     for name, (open_service, summary, service_options) in _SERVICES.items():
-        command = options(service_options, _run_options, own_options)(_command(open_service, act))
+        command = options(service_options, _choice_options, own_options)(
+            _command(open_service, act)
+        )
         group.command(name, help=summary)(command)
 
 

@@ -7,11 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from opboard.read.values import count, moment
-from opboard.records import Origin, RunInfo, series_name
+from opboard.records import UNNUMBERED, Origin, RunInfo, series_name
 from opboard.watched import watch
-
-# A fork's pull request reaches a workflow_run without its number, but must stay out of trends.
-_UNNUMBERED = "unknown"
 
 
 def describe_ci(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
@@ -30,7 +27,7 @@ def _github(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
     numbered = re.match(r"refs/(?:pull/|heads/gh-readonly-queue/.*/pr-)(\d+)", ref)
     pull_request = numbered[1] if numbered else ""
     if not pull_request and env.get("GITHUB_HEAD_REF"):
-        pull_request = str(_event(env).get("number") or _UNNUMBERED)
+        pull_request = str(_event(env).get("number") or UNNUMBERED)
     branch = env.get("GITHUB_HEAD_REF") or env.get("GITHUB_REF_NAME") or ref
     is_tag = ref.startswith("refs/tags/") or env.get("GITHUB_REF_TYPE") == "tag"
     info = RunInfo(
@@ -48,6 +45,7 @@ def _github(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
 def _triggering_run(run: dict[str, Any], workflow: dict[str, Any]) -> tuple[RunInfo, Origin]:
     """A workflow that starts when the tests finish has their reports, but its own variables."""
     numbers = [str(pull["number"]) for pull in run.get("pull_requests") or ()]
+    # A fork's pull request comes without its number, but must stay out of the trends too.
     is_pull = str(run.get("event")).startswith(("pull_request", "merge_group"))
     info = RunInfo(
         id=str(run.get("id") or ""),
@@ -55,7 +53,7 @@ def _triggering_run(run: dict[str, Any], workflow: dict[str, Any]) -> tuple[RunI
         commit=run.get("head_sha") or "",
         branch=run.get("head_branch") or "",
         url=run.get("html_url") or "",
-        pull_request=next(iter(numbers), _UNNUMBERED) if is_pull else "",
+        pull_request=next(iter(numbers), UNNUMBERED) if is_pull else "",
         series=series_name(workflow.get("name") or "", str(run.get("event"))),
     )
     return info, Origin(attempt=run.get("run_attempt") or 1)

@@ -10,7 +10,7 @@ import msgspec
 from opboard.history import layout
 from opboard.history.parts import Part
 from opboard.read.rows.cleaning import masked_run
-from opboard.records import Problem, RunInfo, Source
+from opboard.records import UNNUMBERED, Problem, RunInfo, Source
 
 EARLIEST = datetime.min.replace(tzinfo=UTC)
 # The machine that stored a run may be a little ahead of the one that reads it.
@@ -91,7 +91,7 @@ def oldest_first(runs: Iterable[StoredRun]) -> list[StoredRun]:
 
 def with_lost_facts(runs: Sequence[StoredRun]) -> list[StoredRun]:
     """The runs, where one with no readable part has the branch and series that its name shows."""
-    known = [*(run.info for run in runs if run.parts), RunInfo(pull_request="unknown")]
+    known = [*(run.info for run in runs if run.parts), RunInfo(pull_request=UNNUMBERED)]
     hints = {layout.group_of(info): info for info in known}
 
     def restored(run: StoredRun) -> StoredRun:

@@ -33,10 +33,17 @@ def read_run(
     )
 
 
-def find_run(name: str, history_location: str, settings: Settings) -> Run:
-    """The input at a path, else the stored run with that id or release label."""
-    (run,) = find_runs([name], history_location, settings)
-    return run
+def find_run(
+    run: str | Inputs,
+    history_location: str,
+    settings: Settings,
+    *,
+    backend: str = "",
+    progress: Progress = silent,
+) -> Run:
+    """The input at some paths, else the stored run with that id or release label."""
+    (found,) = find_runs([run], history_location, settings, backend=backend, progress=progress)
+    return found
 
 
 def find_runs(
@@ -47,7 +54,7 @@ def find_runs(
     backend: str = "",
     progress: Progress = silent,
 ) -> list[Run]:
-    """Runs to be compared, each a name as for `find_run` or a list of inputs.
+    """Runs to be compared, each given as for `find_run`.
 
     They are analysed together, so that a small run keeps the backends and ops of a whole one.
     """

@@ -9,9 +9,10 @@ from opboard.analyse.timeline.support_table import SupportTable, support_table
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.load.known.file import load_known, today
-from opboard.load.runs import find_runs
+from opboard.load.runs import find_run
 from opboard.load.stored.followed import Followed
 from opboard.progress import Progress, silent
+from opboard.read.parsing import name_or_inputs
 from opboard.settings import Settings
 
 
@@ -25,8 +26,7 @@ def load_support(
     """The table for the inputs, else for the run that the site opens with."""
     followed = Followed(History(history_location), settings, progress=progress)
     if inputs:
-        name = inputs[0] if len(inputs) == 1 else inputs
-        (run,) = find_runs([name], history_location, settings, progress=progress)
+        run = find_run(name_or_inputs(inputs), history_location, settings, progress=progress)
         run, timeline = _stored(run.info.id, followed) or _alone(run)
     elif followed.lead and (latest := _stored(followed.lead.runs[-1].info.id, followed)):
         run, timeline = latest

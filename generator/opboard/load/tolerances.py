@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from opboard.analyse.numerics.tolerances import TEST, Tolerances, propose
 from opboard.analyse.timeline.record import FAILED_TRY, KEPT_RUNS
 from opboard.load.board import load_board
-from opboard.load.runs import find_runs
+from opboard.load.runs import find_run
 from opboard.progress import Progress, silent
+from opboard.read.parsing import name_or_inputs
 from opboard.settings import Settings
 
 
@@ -18,8 +19,7 @@ def load_tolerances(
 ) -> Tolerances:
     """For the run that the inputs make up, else for the stored runs."""
     if inputs:
-        name = inputs[0] if len(inputs) == 1 else inputs
-        (run,) = find_runs([name], history_location, settings, progress=progress)
+        run = find_run(name_or_inputs(inputs), history_location, settings, progress=progress)
         results = run.tests.select(*TEST, cause=FAILED_TRY["cause"], mismatch="mismatch")
         return propose(results.drop_nulls("cause"), run.causes, runs=1)
     board = load_board(history_location, settings, progress=progress)

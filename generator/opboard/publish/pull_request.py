@@ -13,7 +13,7 @@ from opboard.collect.model import EmptyRunError, PullRequest, PullRequestService
 from opboard.errors import OutputError, SettingsError
 from opboard.history import History
 from opboard.load.gate import load_decision
-from opboard.load.runs import find_runs
+from opboard.load.runs import find_run, find_runs
 from opboard.load.stored.followed import Followed
 from opboard.progress import Note, Progress
 from opboard.publish.data_branch import pulled_branch
@@ -77,7 +77,7 @@ class Reporter:
             and not run.info.pull_request
         ]
         if len(followed.series) > 1:
-            (head,) = find_runs([inputs], self.history_location, self.settings)
+            head = find_run(inputs, self.history_location, self.settings)
             series = followed.fitting(head, head.info)
             runs = [run for run in runs if series and series.has(run.id)] or runs
         runs = [run for run in runs if run.commit and run.commit == pull.base_commit] or runs

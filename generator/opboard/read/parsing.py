@@ -79,6 +79,11 @@ class Parsing:
 Inputs = Sequence[str] | Parsing  # paths, which a command may have begun to parse
 
 
+def name_or_inputs(arguments: Sequence[str]) -> str | Sequence[str]:
+    """A command's arguments as one run. Only a single one can be the name of a stored run."""
+    return arguments[0] if len(arguments) == 1 else arguments
+
+
 def parse_if_path(run: str | Inputs) -> str | Parsing:
     """The inputs, being parsed. A name that is no path stays, as it may be a stored run's."""
     if isinstance(run, str):

@@ -1,1 +1,1 @@
-"""A module for each command, with a function of the same name."""
+"""A module for each command, with a function of the same name. None imports another."""

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.commands.ingest import run_options
-from opboard.cli.commands.render import out_option, warn
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import say
+from opboard.cli.options import history_option, out_option, settings_option
+from opboard.cli.output import say, warn
+from opboard.cli.run_options import run_options
 
 if TYPE_CHECKING:
     from opboard.records import Origin, RunInfo
@@ -48,7 +47,7 @@ def build(
     built = steps.unless_done(build_from_history, settings_file, out, allow_empty=allow_empty)
     warn(built.warnings)
     if stored and stored.run_id != built.run_id:
-        from opboard.render.terminal import printable
+        from opboard.render.text.lines import printable
 
         shown = f"The site opens with run {built.run_id}, the newest of its branch and series"
         say(printable(f"{shown}, and not with {stored.run_id}:"))

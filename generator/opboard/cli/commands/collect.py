@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.output import say
-from opboard.cli.progress import progress
-from opboard.cli.services import add_services, note, options
+from opboard.cli.options import options
+from opboard.cli.output import note, progress, say
+from opboard.cli.services import add_services
 
 if TYPE_CHECKING:
     from opboard.collect.choice import Choice

@@ -5,13 +5,11 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.progress import progress
+from opboard.cli.options import data_branch_option, history_option, settings_option
+from opboard.cli.output import note, progress
 from opboard.cli.services import (
     bucket_option,
-    data_branch_option,
     filter_options,
-    note,
     open_github,
     open_gitlab,
     project_options,

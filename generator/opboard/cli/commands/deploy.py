@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.output import say
-from opboard.cli.services import note, options, repository_options
+from opboard.cli.options import options
+from opboard.cli.output import note, say
+from opboard.cli.services import repository_options
 
 if TYPE_CHECKING:
     from opboard.publish.deploy.pages import Pages

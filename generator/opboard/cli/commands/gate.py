@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import backend_option, history_option, settings_option
-from opboard.cli.output import format_option, write_result
-from opboard.cli.progress import progress
+from opboard.cli.options import backend_option, format_option, history_option, settings_option
+from opboard.cli.output import progress, write_result
 
 
 @click.command()
@@ -54,9 +53,9 @@ def gate(
     A failure is not new if it is in known-failures.yml, fails the same way in BASE, or is a flake:
     the test has failed that way before, and chance explains its present streak.
     """
-    from opboard.read.parsing import parse_if_path
+    from opboard.read.parsing import name_or_inputs, parse_if_path
 
-    names = [inputs[0] if len(inputs) == 1 else inputs, *([base_name] if base_name else [])]
+    names = [name_or_inputs(inputs), *([base_name] if base_name else [])]
     runs = [parse_if_path(name) for name in names]
 
     from opboard.analyse.gate.decision import Allowed

@@ -5,12 +5,18 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.commands.ingest import text_value, time_value
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import format_option, say
-from opboard.cli.services import data_branch_option, note, repository_options
+from opboard.cli.options import (
+    data_branch_option,
+    format_option,
+    history_option,
+    settings_option,
+    text_value,
+    time_value,
+)
+from opboard.cli.output import note, say
+from opboard.cli.services import repository_options
 from opboard.errors import HistoryError
-from opboard.render.terminal import printable
+from opboard.render.text.lines import printable
 
 
 @click.group(invoke_without_command=True)
@@ -107,7 +113,7 @@ def prune(
     """
     from opboard.history import History
     from opboard.load.pruning import plan_pruning
-    from opboard.render.terminal.history import listing_table
+    from opboard.render.terminal.history import describe_pruning
     from opboard.render.text.phrases import plural
     from opboard.settings import load_settings
 
@@ -118,21 +124,9 @@ def prune(
         raise click.UsageError("Say what to keep, with --keep, --days or --before.")
     stored = History(history_location)
     old, evidence = plan_pruning(stored, load_settings(settings_file), keep=keep, before=before)
-    if evidence:
-        kept = ", ".join(run.info.id for run in evidence)
-        say(
-            printable(
-                f"Keeping {kept}: later runs would otherwise hide a loss or excuse a failure."
-            )
-        )
+    say(describe_pruning(old, evidence))
     if not old:
-        say(
-            "No other run is old enough to remove."
-            if evidence
-            else "No run is old enough to remove."
-        )
         return
-    say(listing_table(old))
     if yes:
         stored.remove(*(run.info.id for run in old))
         say(f"Removed {plural(len(old), 'run')}.")

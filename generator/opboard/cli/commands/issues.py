@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import say
-from opboard.cli.progress import progress
-from opboard.cli.services import data_branch_option, note, repository_options
+from opboard.cli.options import data_branch_option, history_option, settings_option
+from opboard.cli.output import note, progress, say
+from opboard.cli.services import repository_options
 
 
 @click.command()
@@ -34,8 +33,8 @@ def issues(
     from opboard.publish.data_branch import keep_note, pulled_branch
     from opboard.publish.issues.plan import MOST_OPENED, plan_issues
     from opboard.publish.issues.tracker import Tracker
-    from opboard.render.github.actions import harmless
     from opboard.render.site.site import load_site
+    from opboard.render.text.lines import masked_line
     from opboard.render.text.phrases import plural
     from opboard.settings import load_settings
 
@@ -50,7 +49,7 @@ def issues(
             number = tracker.carry_out(step) if yes else step.number
             target = f"#{number}" if number else "an issue"
             size = plural(step.failing, "failing test")
-            say(harmless(f"{step.action.capitalize()} {target} ({size}): {step.title}"))
+            say(masked_line(f"{step.action.capitalize()} {target} ({size}): {step.title}"))
     finally:
         if yes:
             keep_note(tracker.note(), history_location, branch)

@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opboard.cli.commands.ingest import time_value
-from opboard.cli.options import backend_option, history_option, settings_option
-from opboard.cli.output import format_option, write_result
-from opboard.cli.progress import progress
+from opboard.cli.options import (
+    backend_option,
+    format_option,
+    history_option,
+    settings_option,
+    time_value,
+)
+from opboard.cli.output import progress, write_result
 
 if TYPE_CHECKING:
     from opboard.load.known.tasks import ChosenRun, EntryOptions

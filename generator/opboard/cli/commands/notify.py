@@ -6,10 +6,8 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import say
-from opboard.cli.progress import progress
-from opboard.cli.services import data_branch_option, note
+from opboard.cli.options import data_branch_option, history_option, settings_option
+from opboard.cli.output import note, progress, say
 
 
 @click.command()

@@ -1,39 +1,11 @@
 """`opboard render`."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import say
-from opboard.cli.progress import progress
-
-
-def _folder(_context: object, _option: object, text: str) -> Path:
-    if not text:  # as from an unset variable; Path would take it for the working folder
-        raise click.BadParameter("it is empty.")
-    return Path(text)
-
-
-def out_option(default: str) -> Callable[[Any], Any]:
-    return click.option(
-        "--out",
-        metavar="DIR",
-        type=click.Path(file_okay=False),
-        callback=_folder,
-        default=default,
-        show_default=True,
-        help="Where to write. Files that opboard did not write are left alone.",
-    )
-
-
-def warn(warnings: list[str]) -> None:
-    from opboard.render.terminal import printable
-
-    for warning in warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
+from opboard.cli.options import history_option, out_option, settings_option
+from opboard.cli.output import progress, say, warn
 
 
 @click.command()

@@ -1,18 +1,15 @@
 """`opboard show`."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import format_option, warn_if_incomplete, write_result
-from opboard.cli.progress import progress
+from opboard.cli.options import Decorator, format_option, history_option, settings_option
+from opboard.cli.output import progress, warn_if_incomplete, write_result
 from opboard.render.exports import FORMATS, export
 
 
-def _filter(name: str, plural: str, meaning: str) -> Callable[[Any], Any]:
+def _filter(name: str, plural: str, meaning: str) -> Decorator:
     def split(_context: object, _option: object, values: tuple[str, ...]) -> list[str]:
         return [part.strip() for value in values for part in value.split(",") if part.strip()]
 
@@ -44,9 +41,9 @@ def show(
     INPUT is a report, a log, a folder, an archive, - for standard input, or the id or release
     label of a stored run. A filter can be repeated, or list several values with commas.
     """
-    from opboard.read.parsing import parse_if_path
+    from opboard.read.parsing import name_or_inputs, parse_if_path
 
-    given = parse_if_path(inputs if inputs[1:] else inputs[0])
+    given = parse_if_path(name_or_inputs(inputs))
 
     from opboard.load.runs import find_run, read_run
     from opboard.render.exports.selection import select

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opboard.cli.commands.ingest import describe_ingest
-from opboard.cli.output import say
-from opboard.cli.progress import progress
-from opboard.cli.services import add_services, data_branch_option, note
+from opboard.cli.options import data_branch_option
+from opboard.cli.output import note, progress, say
+from opboard.cli.services import add_services
 
 if TYPE_CHECKING:
     from opboard.collect.choice import Choice
@@ -28,13 +27,14 @@ def _sync(
     data_branch: str,
 ) -> None:
     from opboard.publish.sync import Fetcher
-    from opboard.render.github.actions import harmless
+    from opboard.render.terminal.history import describe_ingest
+    from opboard.render.text.lines import masked_line
 
     fetcher = Fetcher(service, history_location, note, progress)
     ingested = None
     for ingested in fetcher.sync(choice, settings, data_branch):
         for line in describe_ingest(ingested).splitlines():
-            say(harmless(line))
+            say(masked_line(line))
     if not ingested:
         say("No finished run has anything new to store.")
 

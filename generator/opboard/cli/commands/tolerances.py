@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from opboard.cli.options import history_option, settings_option
-from opboard.cli.output import format_option, write_result
-from opboard.cli.progress import progress
+from opboard.cli.options import format_option, history_option, settings_option
+from opboard.cli.output import progress, write_result
 
 
 @click.command()

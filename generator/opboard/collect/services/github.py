@@ -25,7 +25,7 @@ from opboard.collect.services import github_shapes as shapes
 from opboard.collect.services.http import Api, Params
 from opboard.errors import SettingsError
 from opboard.progress import Note
-from opboard.records import RunInfo, series_name
+from opboard.records import UNNUMBERED, RunInfo, series_name
 
 OUTCOMES: dict[str | None, Outcome] = {
     "success": "passed",
@@ -35,7 +35,6 @@ OUTCOMES: dict[str | None, Outcome] = {
     "timed_out": "timed out",
     None: "is unfinished",
 }
-UNKNOWN_PULL_REQUEST = "unknown"
 
 
 def connect(url: str, note: Note) -> Api:
@@ -72,7 +71,7 @@ class GitHub:
             pulls = []
         if pulls and pulls[0].head.sha != run.commit:  # the run names only the base's commit
             run = replace(run, head_commit=None, head_sha="")
-        return self._as_run(run, str(pulls[0].number) if pulls else UNKNOWN_PULL_REQUEST)
+        return self._as_run(run, str(pulls[0].number) if pulls else UNNUMBERED)
 
     def finished_runs(self) -> Iterator[CiRun]:
         """The run that started this job, if the site follows it, and then the newest first."""

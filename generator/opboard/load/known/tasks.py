@@ -23,9 +23,10 @@ from opboard.load.board import load_board
 from opboard.load.gate import timeline_before
 from opboard.load.known.file import add_entries, load_known, remove_entries, today
 from opboard.load.known.id_file import IdFile
-from opboard.load.runs import find_runs
+from opboard.load.runs import find_run
 from opboard.load.stored.followed import Followed
 from opboard.progress import Progress, silent
+from opboard.read.parsing import name_or_inputs
 from opboard.settings import Settings
 from opboard.settings.yaml_file import read_text
 
@@ -62,9 +63,8 @@ class ChosenRun:
             raise InputError(f"Name a run, or store one in {location} first.")
         if not self.inputs:
             return load_board(location, settings).latest
-        name = self.inputs[0] if len(self.inputs) == 1 else self.inputs
-        (run,) = find_runs([name], location, settings, backend=self.backend, progress=self.progress)
-        return run
+        name = name_or_inputs(self.inputs)
+        return find_run(name, location, settings, backend=self.backend, progress=self.progress)
 
 
 @dataclass(frozen=True)

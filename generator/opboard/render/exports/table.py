@@ -14,9 +14,10 @@ from opboard.analyse.numerics.groups import by_size_within
 from opboard.analyse.numerics.sizes import worst_first
 from opboard.records import FAILING, STATUSES
 from opboard.render.exports.selection import Selection
-from opboard.render.terminal import printable, table
-from opboard.render.terminal.blocks import join_blocks, problem_lines
+from opboard.render.terminal.blocks import problem_lines
+from opboard.render.terminal.layout import join_blocks, table
 from opboard.render.text.findings import with_error
+from opboard.render.text.lines import printable
 from opboard.render.text.mismatches import labelled_error, split
 from opboard.render.text.phrases import percent, plural
 from opboard.render.text.verdict import verdict

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from opboard.analyse.gate.decision import Decision
-from opboard.render.github.actions import harmless
 from opboard.render.github.markdown import one_line
+from opboard.render.text.lines import masked_line
 from opboard.render.text.problems import message
 
 ANNOTATIONS = 10  # GitHub shows no more of one level from one step
@@ -43,4 +43,4 @@ def _annotation(level: str, title: str, message: str, file: str = "", line: int 
 
 
 def _data(text: str) -> str:
-    return harmless(text).replace("%", "%25")
+    return masked_line(text).replace("%", "%25")

@@ -2,7 +2,7 @@
 
 import re
 
-from opboard.render.terminal import printable
+from opboard.render.text.lines import printable
 
 # Words that mean nothing to Markdown, to GitHub's links (GH-12, a commit's hash) or to mentions.
 _PLAIN_WORD = re.compile(

@@ -13,7 +13,7 @@ from opboard.analyse.model import GENERIC_CLASS
 from opboard.analyse.node_ids import dotted_name, locate, node_ids, plain_id
 from opboard.render.skiplists.expressions import exact_expressions, grouped
 from opboard.render.skiplists.python import TORCH_DTYPE, decorate_info_call, literal
-from opboard.render.terminal import printable
+from opboard.render.text.lines import printable
 
 _PLUGIN = '''"""Deselects known failures. Load it with `python -m pytest -p <this module>`."""
 

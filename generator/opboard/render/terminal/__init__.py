@@ -1,5 +1,1 @@
-"""What the commands print, one module for each."""
-
-from opboard.render.terminal.text import printable, table
-
-__all__ = ["printable", "table"]
+"""What the commands print, one module for each. `layout` and `blocks` hold what they share."""

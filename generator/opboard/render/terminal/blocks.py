@@ -10,8 +10,9 @@ from opboard.analyse.node_ids import dotted_name
 from opboard.records import Problem
 from opboard.render.failures import by_cause, sizes_in, where
 from opboard.render.rerun import rerun_command
-from opboard.render.terminal.text import is_harmless, printable
+from opboard.render.terminal.layout import more
 from opboard.render.text.gate import note_on
+from opboard.render.text.lines import is_safe_as_is, printable
 from opboard.render.text.mismatches import labelled_error
 from opboard.render.text.phrases import plural
 from opboard.render.text.problems import message
@@ -21,10 +22,6 @@ from opboard.settings import Settings
 MOST_EACH = 10
 _MOST_CAUSES = 30
 _MOST_PROBLEMS = 100
-
-
-def join_blocks(blocks: Sequence[Sequence[str]]) -> str:
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
 def problem_lines(title: str, problems: Sequence[Problem]) -> Iterator[str]:
@@ -52,7 +49,7 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
         rows = members.head(MOST_EACH).to_dicts()
         yield from (f"    {line_of(test)}" for test in rows)
         yield from more(size - MOST_EACH, "    ")
-        if (command := rerun_command(rows[0], settings, run)) and is_harmless(command):
+        if (command := rerun_command(rows[0], settings, run)) and is_safe_as_is(command):
             yield f"    Rerun: {command}"
     if rest := [size for _, size, _ in groups[_MOST_CAUSES:]]:
         yield f"  … and {plural(sum(rest), 'test')} with {plural(len(rest), 'other cause')}"
@@ -64,7 +61,3 @@ def line_of(test: Mapping[str, Any], note: str = "") -> str:
     error = labelled_error(test["mismatch"]) if test["size"] else ""
     notes = "; ".join(filter(None, (error, note)))
     return printable(f"{line} ({notes})" if notes else line)
-
-
-def more(number: int, indent: str) -> list[str]:
-    return [f"{indent}… and {number:,} more"] if number > 0 else []

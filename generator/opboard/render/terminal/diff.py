@@ -5,16 +5,10 @@ from typing import Any
 
 from opboard.analyse.model import CHANGES, Change, Comparison, Run
 from opboard.render.exports.json import cause_object, finding_objects, indented, test_objects
-from opboard.render.terminal import printable
-from opboard.render.terminal.blocks import (
-    MOST_EACH,
-    failure_lines,
-    join_blocks,
-    line_of,
-    more,
-    problem_lines,
-)
+from opboard.render.terminal.blocks import MOST_EACH, failure_lines, line_of, problem_lines
+from opboard.render.terminal.layout import join_blocks, more
 from opboard.render.text.findings import with_error
+from opboard.render.text.lines import printable
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded
 from opboard.render.text.wording import rate_reasons, setting

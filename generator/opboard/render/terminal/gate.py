@@ -9,15 +9,10 @@ from opboard.analyse.gate.accounts import count_accounts
 from opboard.analyse.gate.decision import Decision
 from opboard.problems import WHOLE_SESSION
 from opboard.render.exports.json import indented, test_objects
-from opboard.render.terminal import printable
-from opboard.render.terminal.blocks import (
-    MOST_EACH,
-    failure_lines,
-    join_blocks,
-    more,
-    problem_lines,
-)
+from opboard.render.terminal.blocks import MOST_EACH, failure_lines, problem_lines
+from opboard.render.terminal.layout import join_blocks, more
 from opboard.render.text.gate import describe_job, objections
+from opboard.render.text.lines import printable
 from opboard.render.text.phrases import plural
 from opboard.render.text.verdict import verdict
 from opboard.render.text.worded import worded

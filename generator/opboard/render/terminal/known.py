@@ -6,10 +6,10 @@ from opboard.analyse.known import Entry, EntryState
 from opboard.analyse.known.staleness import Staleness
 from opboard.analyse.known.updating import Update
 from opboard.analyse.model import Run
-from opboard.render.terminal import printable
-from opboard.render.terminal.blocks import join_blocks, more, problem_lines
-from opboard.render.text.gate import describe_entry
-from opboard.render.text.known import KEPT_WORDS, STALE_WORDS, cause_comment
+from opboard.render.terminal.blocks import problem_lines
+from opboard.render.terminal.layout import join_blocks, more
+from opboard.render.text.known import KEPT_WORDS, STALE_WORDS, cause_comment, describe_entry
+from opboard.render.text.lines import printable
 from opboard.render.text.phrases import plural
 
 _MOST_ENTRIES = 20

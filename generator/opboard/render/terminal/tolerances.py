@@ -8,8 +8,8 @@ import msgspec
 
 from opboard.analyse.numerics.tolerances import Place, Proposal, Refusal, Subject, Tolerances
 from opboard.render.skiplists.python import TORCH_DTYPE, decorate_info_call, literal
-from opboard.render.terminal import printable, table
-from opboard.render.terminal.blocks import join_blocks
+from opboard.render.terminal.layout import join_blocks, table
+from opboard.render.text.lines import printable
 from opboard.render.text.mismatches import SIZE_WORDS, figure
 from opboard.render.text.phrases import plural
 

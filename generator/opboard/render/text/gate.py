@@ -1,11 +1,10 @@
-"""The gate's decision and the entries of known failures, in words."""
+"""The gate's decision, in words."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from opboard.analyse.gate.accounts import Note
 from opboard.analyse.gate.decision import Decision
-from opboard.analyse.known import Entry
 from opboard.records import Job
 from opboard.render.text.phrases import listing, plural
 
@@ -46,13 +45,3 @@ def objections(decision: Decision) -> str:
         "failures": f"{new}, more than the {allowed:,} allowed" if allowed else new,
     }
     return "; ".join(clauses[objection] for objection in decision.objections())
-
-
-def describe_entry(entry: Entry) -> str:
-    """What an entry matches, such as `op: add, dtype: int8 and int16`."""
-    fields = entry.matchers() | ({"except": entry.exceptions} if entry.exceptions else {})
-    fields |= {"size": (entry.size,)} if entry.size else {}
-    return ", ".join(
-        f"{name.replace('classname', 'class')}: {listing([value or '(none)' for value in values])}"
-        for name, values in fields.items()
-    )

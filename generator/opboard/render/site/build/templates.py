@@ -19,7 +19,7 @@ from opboard.render.site.data import badges, downloads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.text import mismatches, phrases, wording
-from opboard.render.text.gate import describe_entry
+from opboard.render.text.known import describe_entry
 from opboard.watched import watch_below
 
 BUILT_IN = Path(opboard.__file__).parent / "site_templates"
