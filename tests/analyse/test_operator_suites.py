@@ -103,6 +103,9 @@ t.test_b | test_add_prefix_add_suffix | add_prefix
 t.test_f.TestZapSpline | test_knots | ZapSpline
 t.test_f.TestZapSpline | test_periodic | ZapSpline
 t.test_f.TestZapSpline | test_read_only | ZapSpline
+t.test_b | test_add[__add__(x, s)] | add
+t.test_b | test_add[__iadd__(x, s)] | add
+t.test_zap_loss.TestBlit | test_blit | Blit
 t.test_b | test_resize_bilinear | resize
 t.test_b | test_shift_func[fftshift] | fftshift
 t.test_b | test_logic_comparison[logical_or-int64] | logical_or

@@ -59,8 +59,9 @@ def _parameter_wins() -> pl.Expr:
     given, named = squashed(pl.col("parameter_op")), squashed(pl.col("name_op"))
     # As in `test_norm[vector_norm]`.
     is_variant = (sureness >= Sureness.PARAMETER) & given.str.ends_with(named)
-    is_variant &= ~pl.col("parameter_op").str.starts_with("__")
     # As in `TestMinMax.test_out[max]`, beside `[min]`.
     is_sibling = pl.col("function_id").is_in(pl.col("function_id").filter(given == named).implode())
     is_surer = sureness > pl.col("name_sureness").fill_null(0)
-    return is_surer | ((is_variant | is_sibling) & (given != named))
+    # `test_add[__iadd__]` is about `add`.
+    is_other = (given != named) & ~pl.col("parameter_op").str.starts_with("__")
+    return is_surer | ((is_variant | is_sibling) & is_other)

@@ -64,7 +64,7 @@ class Siblings:
             inner = None
         if inner and not (learnt and reads_as_op(words.words[start])):  # as `fused_add_norm`
             return Subject.of(inner, Sureness.GUESSED)
-        if learnt and not (op and learnt.end > op.end + 1):  # but not `sort_twice_over`
+        if learnt and (not op or op.end <= learnt.end <= op.end + 1):  # as `chunk_kda`
             is_sure = function.has_dtype and not is_kind(learnt.text)
             return Subject.of(learnt, Sureness.LEARNT if is_sure else Sureness.GUESSED)
         return Subject.of(op, Sureness.GUESSED) if op and (learnt or self._some_are_ops) else None

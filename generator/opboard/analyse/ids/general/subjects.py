@@ -140,7 +140,10 @@ class _Finder:
             is_op = not is_about_the_library(module) and self._runs_as_an_op(name, functions)
         if is_op:
             return Subject(name.text, None, Sureness.KNOWN)
-        is_learnt = among_ops or _start_with(functions, name.key) or self._is_subject(functions)
+        is_repeated = _start_with(functions, name.key)
+        if is_repeated and not self._names.of_module(module).is_known:
+            module_op = None  # `TestScaledExp1.test_scaled_exp1` in `test_exponential_integrals.py`
+        is_learnt = among_ops or is_repeated or self._is_subject(functions)
         learnt = name.leading or (name.text if is_learnt else "")
         return module_op or (Subject(learnt, None, Sureness.LEARNT) if learnt else None)
 
