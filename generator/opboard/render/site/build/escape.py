@@ -26,8 +26,9 @@ def html_block(html: str) -> Markup:
     """Markdown looks for code fences and rewrites white space even inside HTML."""
     html = str(html)  # Markup would escape what is added to it
     for character in "`~\t\r":
-        html = html.replace(character, f"&#{ord(character)};")
-    return Markup(BLOCK_START + html.strip() + BLOCK_END)  # noqa: S704 - Jinja has escaped it
+        if character in html:  # twenty times faster than a `replace` that finds nothing
+            html = html.replace(character, f"&#{ord(character)};")
+    return Markup(f"{BLOCK_START}{html.strip()}{BLOCK_END}")  # noqa: S704 - Jinja has escaped it
 
 
 @pass_eval_context

@@ -22,10 +22,10 @@ def chunk_texts(texts: pl.DataFrame, causes: Mapping[str, Cause]) -> list[pl.Dat
     turn = pl.int_range(pl.len()).over("cause")
     texts = cut_to_fit(texts, WHOLE_BYTES).with_columns(kept=turn.rank("ordinal") <= MOST_TEXTS)
     cause = pl.when("kept").then("cause")
-    titled = texts.select(cause.unique().drop_nulls()).to_series().to_list()
-    titles = {key: causes[key].title for key in titled if key in causes}
+    ids = pl.Series(list(causes), dtype=pl.String)
+    titles = pl.Series([one.title for one in causes.values()], dtype=pl.String)
     kept = texts.select(
-        title=cause.replace_strict(titles, default=None, return_dtype=pl.String),
+        title=cause.replace_strict(ids, titles, default=None, return_dtype=pl.String),
         message=pl.when("kept").then("message"),
         trace=pl.when("kept").then("trace"),
         cut=pl.col("cut") | (~pl.col("kept") & (TEXT_SIZE > 0)),

@@ -1,19 +1,24 @@
 """Support matrices: what state each op is in, by backend and dtype."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.numerics.sizes import Size
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.support import PAIR, support
 from opboard.render.site import urls
+from opboard.render.site.data.columns import factor
 from opboard.render.site.site import RECENT, Site
+
+C = TypeVar("C")
 
 # Estimates in bytes, which keep a page under 2 MB.
 _GRID_BYTES, _ROW_BYTES, _CELL_BYTES = 1_200_000, 220, 68
@@ -31,7 +36,8 @@ class Head(NamedTuple):
     url: str = ""
 
 
-class Cell(NamedTuple):
+# Templates look a cell up by its hash, once for each place in a matrix.
+class Cell(Struct, frozen=True, cache_hash=True):
     state: str
     since: int  # the index of a run
     size: Size | None  # of its worst failure
@@ -39,7 +45,7 @@ class Cell(NamedTuple):
     pairs: int
 
 
-class OpCell(NamedTuple):
+class OpCell(Struct, frozen=True, cache_hash=True):
     state: str
     since: int
     tally: tuple[tuple[str, int], ...]  # how many tests have each result now
@@ -68,23 +74,16 @@ OpCells = Mapping[str, Mapping[str | None, Cell]]  # by op, then by column
 
 def op_cells(site: Site, column: str) -> OpCells:
     """Each op's state by backend or by dtype."""
-    cells: defaultdict[str, dict[str | None, Cell]] = defaultdict(dict)
     by = ("op", column)
     states = site.op_states if column == "backend" else support(site.pair_histories, by)
-    states = _with_sizes(site, states, by)
-    for op, name, *cell in states.select("op", column, *Cell._fields).iter_rows():
-        cells[op][name] = _cell(*cell)
-    return cells
+    cells = _with_sizes(site, states, by).select(*by, *Cell.__struct_fields__, table=None)
+    return _tables(cells, ("table", *by), Cell).get(None, {})
 
 
 def op_cells_within(site: Site, page: str, column: str) -> Mapping[str | None, OpCells]:
     """The same within each backend, or within each dtype."""
-    cells: defaultdict[str | None, defaultdict[str, dict[str | None, Cell]]]
-    cells = defaultdict(lambda: defaultdict(dict))
-    pairs = _with_sizes(site, site.pairs, PAIR)
-    for within, op, name, *cell in pairs.select(page, "op", column, *Cell._fields).iter_rows():
-        cells[within][op][name] = _cell(*cell)
-    return cells
+    cells = _with_sizes(site, site.pairs, PAIR).select(*PAIR, *Cell.__struct_fields__)
+    return _tables(cells, (page, "op", column), Cell)
 
 
 def has_few_dtypes(site: Site) -> bool:
@@ -136,12 +135,7 @@ def op_grids(site: Site) -> dict[str, Grid]:
         .with_columns(pl.col("histories").list.unique().list.join(" "), pl.col("now").list.join(""))
         .select(*PAIR, "state", "since", "size", "histories", "now")
     )
-    cells: defaultdict[str, defaultdict[str | None, dict[str | None, OpCell]]]
-    cells = defaultdict(lambda: defaultdict(dict))
-    op_cell = cache(_op_cell)
-    for backend, op, dtype, *cell in histories.collect().iter_rows():
-        cells[op][backend][dtype] = op_cell(*cell)
-
+    cells = _tables(histories.collect(), ("op", "backend", "dtype_column"), _op_cell)
     backends = _backend_heads(site, site.backends)
     dtype_heads = cache(lambda names: _dtype_heads(site, names))
     grids = {}
@@ -160,7 +154,26 @@ def op_grids(site: Site) -> dict[str, Grid]:
     return grids
 
 
-_cell = cache(Cell)
+def _tables(
+    cells: pl.DataFrame, keys: tuple[str, str, str], make: Callable[..., C]
+) -> dict[Any, dict[Any, dict[str | None, C]]]:
+    """The cells by table, row and column, which `keys` name. `make` gets the other values.
+
+    Most cells, and most rows, are like many others, so each distinct one is made once.
+    """
+    table, row, column = keys
+    distinct, numbers = factor(cells, cells.drop(keys).columns)
+    made = list(starmap(make, distinct.iter_rows()))
+    rows = cells.select(*keys, cell=numbers).sort(column).group_by(table, row).agg(column, "cell")
+    distinct, numbers = factor(rows, (column, "cell"))
+    made_rows = [
+        dict(zip(names, map(made.__getitem__, indexes), strict=True))
+        for names, indexes in distinct.iter_rows()
+    ]
+    tables: defaultdict[Any, dict[Any, dict[str | None, C]]] = defaultdict(dict)
+    for table_name, row_name, number in rows.select(table, row, number=numbers).iter_rows():
+        tables[table_name][row_name] = made_rows[number]
+    return tables
 
 
 def _concern(cells: Iterable[Cell | OpCell | None]) -> int:
