@@ -40,7 +40,11 @@ def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         if IN_FIREFOX:  # a stock one, over WebDriver BiDi
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            # Playwright would wait in vain for a page from the back-forward cache to load.
+            no_cache = {"browser.sessionhistory.max_total_viewers": 0}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=no_cache
+            )
         else:
             yield playwright.chromium.launch(executable_path=path)
 
@@ -59,6 +63,8 @@ def open_site(browser, faults):
     contexts = []
 
     def open_page(site, path="index.html", hours=1, **options):
+        if IN_FIREFOX and not options.get("java_script_enabled", True):
+            pytest.skip("Playwright cannot turn scripts off in a stock Firefox")
         base = site if isinstance(site, str) else f"{site.as_uri()}/"
         context = browser.new_context(base_url=base, **options)
         contexts.append(context)
