@@ -237,6 +237,13 @@ def test_what_a_name_retires(tmp_path, name, retired, complete):
     assert compared(tmp_path, before, after, [retired]).head.complete == complete
 
 
+@pytest.mark.parametrize("date", ["2027-01-23", "2027/01/23", "23 Jan 2027", "January 23, 2027"])
+def test_a_retirement_date_is_told_from_a_name(date):
+    expected = Expected(retired=(date, "2024.1.0", "12.4.1"))
+    assert expected.retired_times() == [datetime(2027, 1, 23, tzinfo=UTC)]
+    assert expected.retired_names() == ["2024.1.0", "12.4.1"]
+
+
 def test_a_time_retires_tests_from_a_run_that_has_none(tmp_path):
     base = run_of(write_report(tmp_path / "base/junit.xml", KEPT + TEN))
     base = replace(base, info=RunInfo(time=datetime(2026, 1, 1, tzinfo=UTC)))

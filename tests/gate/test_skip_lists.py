@@ -127,6 +127,15 @@ def test_an_imported_function_is_no_method():
     command("gate", write_report(Path("r.xml"), [case("test_x", WRONG), LAST]), status=1)
 
 
+def test_a_class_outside_its_suites_module_is_exported_once():
+    Path("r.xml").write_text(
+        '<testsuite name="unit"><testcase classname="test_a.TestA" name="test_x"><failure/>'
+        '</testcase><testcase classname="test_a.TestA" name="test_y"/></testsuite>'
+    )
+    command("known", "add", "r.xml", "--reason=Broken")
+    assert exported("ids", "r.xml").split() == ["#", "Broken", "test_a.py::TestA::test_x"]
+
+
 def test_decorate_info_needs_one_backend():
     def rule(backend, op, dtype):
         return WRONG if (backend, op) == ("eager", "add") and "complex" in dtype else "pass"

@@ -36,7 +36,10 @@ def keys(value, path=""):
 
 def test_every_address_still_answers(project):
     addresses = (KEPT / "addresses.txt").read_text().split()
-    assert [address for address in addresses if not (project / "site" / address).exists()] == []
+    gone = [address for address in addresses if not (project / "site" / address).exists()]
+    # As the changelog says, tests whose op is now found have moved from their suite's page.
+    assert gone == ["suites/test_fft.html"]
+    assert (project / "site/ops/fft.html").exists()
 
 
 def test_the_api_keeps_its_keys_and_counts(project):
@@ -48,6 +51,15 @@ def test_the_api_keeps_its_keys_and_counts(project):
 
 def test_a_template_override_still_extends_its_page(project):
     assert "Ask the kernels team about mul." in (project / "site/ops/mul.html").read_text()
+
+
+def test_copies_of_templates_still_build(project, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(project, tmp_path / "project"))
+    shutil.copytree(KEPT.with_name("templates-of-0.1.0"), "templates", dirs_exist_ok=True)
+    command("render")
+    pages = {page.name: page.read_text() for page in Path("site-src").glob("*/*.md")}
+    assert "| Flaky |" in pages["index.md"]  # a heading that only the copy of counts.md has
+    assert "Entries that still hold" in pages["known.md"]
 
 
 @pytest.mark.usefixtures("project")

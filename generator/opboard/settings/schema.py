@@ -10,7 +10,8 @@ from opboard.settings import checks
 from opboard.settings.checks import checked, link
 from opboard.settings.times import parse_time
 
-_DATE = re.compile(r"\d{4}-\d+-\d")
+# 2027-01-03, 3 Jan 2027 or Jan 3, 2027; but no version such as 2024.1.0.
+_DATE = re.compile(r"\d{4}[-/]\d+[-/]\d|(?:\d\d?[-/. ]\w+[-/. ]|[A-Za-z]+ \d\d?,? )20\d\d\b")
 
 CauseKind = Literal["infrastructure", "wrong-result", "unsupported", "other"]
 Values = Annotated[tuple[str, ...], Meta(min_length=1)]  # left blank, it would match everything

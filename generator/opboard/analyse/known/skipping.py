@@ -113,8 +113,8 @@ def _refuse_mixed_backends(covered: pl.DataFrame, spared: pl.DataFrame) -> None:
 def _unseen(entries: Sequence[Entry], tests: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Tests that entries name in full but no table has, as when they are already deselected."""
     items = [item for entry in entries for item in split(entry).values() if item.exact_names()]
-    items = [part for item in items for part in [*taken_apart(item)] or [item]]
     matched = set(match(items, tests)["entry"])
+    items = [item for index, item in enumerate(items) if index not in matched]
     rows = [
         (
             module_of_file(place),
@@ -123,8 +123,9 @@ def _unseen(entries: Sequence[Entry], tests: pl.DataFrame, settings: Settings) -
             place if place.endswith(".py") else None,
             item.why(),
         )
-        for index, item in enumerate(items)
-        if index not in matched and not item.has_wildcard()
+        for whole in items
+        for item in [*taken_apart(whole)] or [whole]
+        if not item.has_wildcard()
         for place in item.suite or item.file or [""]
         for classname in item.classname or [""]
     ]

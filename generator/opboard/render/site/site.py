@@ -71,7 +71,7 @@ class Site:
         """What is made of each night is cached in `history`."""
         self.history = history
         self.board = board = worded(board)
-        self.settings = settings
+        self.settings = self.config = settings  # users' templates know them as `config`
         self.known = known
         self.run = board.latest
         self.links = OutsideLinks(board, settings.links)

@@ -85,7 +85,7 @@ def left_out(names: Sequence[str], list_name: str) -> list[str]:
 
 
 def never_seen(entries: Sequence[Entry]) -> list[str]:
-    return [f"Left out, as no run shows its tests: {printable(describe_entry(e))}" for e in entries]
+    return [f"Left out, as it covers no test: {printable(describe_entry(e))}" for e in entries]
 
 
 def _entry_lines(state: EntryState, *, has_run: bool) -> list[str]:

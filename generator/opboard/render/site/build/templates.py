@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from types import SimpleNamespace
 
 import jinja2
 from markupsafe import Markup
@@ -19,7 +20,6 @@ from opboard.render.site.data import badges, downloads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.text import mismatches, phrases, wording
-from opboard.render.text.known import describe_entry
 from opboard.watched import watch_below
 
 BUILT_IN = Path(opboard.__file__).parent / "site_templates"
@@ -76,10 +76,18 @@ class Templates:
         if root not in self._shared:
             variables: dict[str, object] = {"root": root, "site": self._site}
             for name in PARTS if self._site else ():
-                template = _part(self._environment, name)
-                variables[Path(name).stem] = template.make_module(variables)
+                variables[Path(name).stem] = self._macros(f"parts/{name}", variables)
             self._shared[root] = variables
         return self._shared[root]
+
+    def _macros(self, path: str, variables: dict[str, object]) -> object:
+        """What a part defines. The user's copy may be an earlier release's, which had less."""
+        module = _part(self._environment, path).make_module(variables)
+        if not (self._overrides / path).is_file():
+            return module
+        original = _part(self._environment, f"opboard/{path}").make_module(variables)
+        own = {name: _ignoring_new_arguments(value) for name, value in vars(module).items()}
+        return SimpleNamespace(**vars(original) | own)
 
     def _place(self, error: Exception) -> str:
         """The line of the user's template at which an error arose."""
@@ -122,15 +130,25 @@ def _environment(overrides: Path) -> jinja2.Environment:
         number="{:,}".format,
         duration=wording.duration,
         date=wording.date,
-        describe_entry=describe_entry,
     )
     return environment
 
 
-def _part(environment: jinja2.Environment, name: str) -> jinja2.Template:
-    if name.endswith(".html"):  # it prints no prose, and so saves a call for each value
+def _part(environment: jinja2.Environment, path: str) -> jinja2.Template:
+    if path.endswith(".html"):  # it prints no prose, and so saves a call for each value
         environment = environment.overlay(finalize=None, bytecode_cache=compiled_templates("html"))
-    return environment.get_template(f"parts/{name}")
+    return environment.get_template(path)
+
+
+def _ignoring_new_arguments(macro: object) -> object:
+    if not isinstance(macro, jinja2.runtime.Macro) or macro.catch_varargs or macro.catch_kwargs:
+        return macro
+
+    def call(*arguments: object, **named: object) -> object:
+        taken = {key: value for key, value in named.items() if key in {*macro.arguments, "caller"}}
+        return macro(*arguments[: len(macro.arguments)], **taken)
+
+    return call
 
 
 def _each(items: Iterable[object], macro: Macro) -> Markup:
