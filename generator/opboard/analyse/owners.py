@@ -7,7 +7,7 @@ import msgspec
 import polars as pl
 
 from opboard.analyse.known import Entry, match
-from opboard.analyse.known.matching import match_causes
+from opboard.analyse.known.excusing import match_causes
 from opboard.analyse.model import Comparison, Finding
 from opboard.analyse.timeline.record import beside
 from opboard.settings.schema import OwnerRule

@@ -9,7 +9,7 @@ import polars as pl
 from opboard.analyse.completeness.stops import may_be_stops
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.known import Entry, mark_known
-from opboard.analyse.known.matching import match_results
+from opboard.analyse.known.excusing import match_results
 from opboard.analyse.model import Comparison, Run
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, grown
 from opboard.analyse.timeline import letters

@@ -1,7 +1,8 @@
 """Known failures: which tests an entry covers, whether it still holds, and how to write one."""
 
 from opboard.analyse.known.entry import Entry
-from opboard.analyse.known.matching import mark_known, match
+from opboard.analyse.known.excusing import mark_known
+from opboard.analyse.known.matching import match
 from opboard.analyse.known.staleness import EntryState, review
 
 __all__ = ["Entry", "EntryState", "mark_known", "match", "review"]

@@ -10,7 +10,7 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.known.describing import entries_for
 from opboard.analyse.known.entry import Entry
-from opboard.analyse.known.matching import mark_known, match_results
+from opboard.analyse.known.excusing import mark_known, match_results
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, grown

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.known.entry import Entry, fits
-from opboard.analyse.known.matching import has_suite, match_results
+from opboard.analyse.known.excusing import match_results
+from opboard.analyse.known.matching import has_suite
 from opboard.analyse.model import DEFAULT_BACKEND, Run
 from opboard.analyse.timeline.flakiness import unstable
 

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from opboard.analyse.known.importing import IdLine, is_skip_dict, read_id_list
+from opboard.analyse.skiplists.importing import IdLine, read_id_list
+from opboard.analyse.skiplists.skip_dict import is_skip_dict
 from opboard.errors import InputError
 from opboard.load.known.editing import line_end_of, read_exactly, replacing
 

@@ -10,11 +10,11 @@ import msgspec
 
 from opboard.analyse.known import Entry, EntryState, review
 from opboard.analyse.known.adding import Added, find_additions
-from opboard.analyse.known.importing import import_entries
-from opboard.analyse.known.skipping import Skips, find_skips, last_results
 from opboard.analyse.known.staleness import Staleness, listed_field, split, stale_values
-from opboard.analyse.known.updating import Update, plan_update
 from opboard.analyse.model import Run
+from opboard.analyse.skiplists.exporting import Skips, find_skips, last_results
+from opboard.analyse.skiplists.importing import import_entries
+from opboard.analyse.skiplists.updating import Update, plan_update
 from opboard.analyse.timeline.compare import with_losses
 from opboard.analyse.timeline.record import Timeline, blank
 from opboard.errors import InputError, SettingsError

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from opboard.analyse.known import Entry, EntryState
 from opboard.analyse.known.staleness import Staleness
-from opboard.analyse.known.updating import Update
 from opboard.analyse.model import Run
+from opboard.analyse.skiplists.updating import Update
 from opboard.render.terminal.blocks import problem_lines
 from opboard.render.terminal.layout import join_blocks, more
 from opboard.render.text.known import KEPT_WORDS, STALE_WORDS, cause_comment, describe_entry

@@ -2,8 +2,8 @@
 
 from opboard.analyse.known import Entry
 from opboard.analyse.known.staleness import Staleness
-from opboard.analyse.known.updating import WhyKept
 from opboard.analyse.model import Cause
+from opboard.analyse.skiplists.updating import WhyKept
 from opboard.render.text.lines import printable
 from opboard.render.text.phrases import listing
 from opboard.render.text.wording import clip

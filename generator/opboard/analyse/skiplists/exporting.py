@@ -8,7 +8,8 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.ids import split_ids
 from opboard.analyse.known.entry import Entry, fits, unescape
-from opboard.analyse.known.matching import is_on_backend, match, match_causes, taken_apart
+from opboard.analyse.known.excusing import match_causes
+from opboard.analyse.known.matching import is_on_backend, match, taken_apart
 from opboard.analyse.known.staleness import split
 from opboard.analyse.model import Cause
 from opboard.analyse.node_ids import IS_WHOLE_SUITE

@@ -8,13 +8,13 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.known.entry import escape
-from opboard.analyse.known.importing import IdLine, entry_of
 from opboard.analyse.known.matching import has_suite, is_on_backend, match
-from opboard.analyse.known.skipping import ID
-from opboard.analyse.known.spelling import spelling_of, with_lines
 from opboard.analyse.known.staleness import are_unstable, is_whole_on
 from opboard.analyse.model import DEFAULT_BACKEND, Cause, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE, dotted_name
+from opboard.analyse.skiplists.exporting import ID
+from opboard.analyse.skiplists.importing import IdLine, entry_of
+from opboard.analyse.skiplists.spelling import spelling_of, with_lines
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import RECENT_RUNS
 from opboard.analyse.timeline.record import Timeline

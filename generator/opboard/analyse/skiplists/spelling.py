@@ -8,10 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from opboard.analyse.known.importing import IdLine, entry_of
 from opboard.analyse.known.matching import match
-from opboard.analyse.known.skipping import ID, starts_another
 from opboard.analyse.node_ids import locate, node_id, node_ids, plain_id
+from opboard.analyse.skiplists.exporting import ID, starts_another
+from opboard.analyse.skiplists.importing import IdLine, entry_of
 from opboard.read.formats.listed_ids import ListedId, parse_id
 
 
