@@ -26,7 +26,7 @@ class Watched(msgspec.Struct):
 
     def is_unchanged(self) -> bool:
         files = (_state(path) == state for path, state in self.files.items())
-        folders = (_state_below(path) == state for path, state in self.folders.items())
+        folders = (state_below(path) == state for path, state in self.folders.items())
         return all(files) and all(folders)
 
 
@@ -52,7 +52,7 @@ def watch(path: Path) -> Path:
 def watch_below(path: Path) -> Path:
     """As `watch`, with all that lies below the path."""
     for watched in _current:
-        _note(watched.folders, path, _state_below(os.fsencode(path)))
+        _note(watched.folders, path, state_below(path))
     return path
 
 
@@ -86,7 +86,9 @@ def _state(path: bytes) -> str | None:
     return f"{found.st_size} {found.st_mtime_ns} {changed} {found.st_ino}"
 
 
-def _state_below(top: bytes) -> str | None:
+def state_below(folder: Path | bytes) -> str | None:
+    """What any change in the folder alters, or None if a change could go unseen."""
+    top = os.fsencode(folder)
     states = {top: _state(top)}
     for parent, folders, files in os.walk(top):
         folders[:] = [name for name in folders if name != b"__pycache__"]

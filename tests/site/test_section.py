@@ -1,6 +1,7 @@
 """The plugin's `section`: our pages inside a project's own site."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -89,3 +90,33 @@ def test_render_writes_the_section_alone(project):
     command("render")
     assert "Owned by core" in (project / "site-src/docs/ops/add.md").read_text()
     assert not (project / "site-src/docs/guide.md").exists()
+
+
+def test_pages_that_share_a_navigation_keep_what_is_their_own(project):
+    site = built(project, "nav: [index.md, guide.md, status/index.md]")
+    pages = [*site.glob("status/ops/*.html"), *site.glob("status/causes/*.html")]
+    assert len(pages) > 6
+    for page in pages:
+        assert re.search(r'href="../../guide/" class="md-nav__link"', page.read_text())
+        assert "Skip to content" in page.read_text()
+
+
+def test_a_theme_may_name_the_page_in_its_navigation(project):
+    block = b'{% extends "base.html" %}{% block site_nav %}At {{ page.url }}.{% endblock %}'
+    write(project, {"theme/main.html": block})
+    site = built(project, "theme: {name: material, custom_dir: theme}")
+    pages = list(site.glob("status/ops/*.html"))
+    assert len(pages) > 3
+    assert all(f"At status/ops/{page.name}." in page.read_text() for page in pages)
+
+
+def test_a_server_follows_notes_templates_and_owners_between_builds(project):
+    def add_page(edits):
+        return (built(write(project, edits)) / "status/ops/add.html").read_text()
+
+    assert "Owned by core" in add_page({})
+    assert "Owned by none" in add_page({"docs/status/ops/add.md": b"Owned by none"})
+    assert "On all pages" in add_page({"docs/status/every-page.md": b"On all pages"})
+    assert "Mine now" in add_page({"templates/op.md": b"# Mine now"})
+    add_page({"CODEOWNERS": b"* @ada"})
+    assert (project / "site/status/owners/index.html").exists()

@@ -49,6 +49,7 @@ class OpboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     _section: str  # the folder of our pages within the project's own site, or nothing
     _material: list[str]
     _pages: list[QuickPage]
+    _nav: Navigation
 
     def __init__(self) -> None:
         # `opboard build` sets these two, in place of the options.
@@ -135,12 +136,15 @@ class OpboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_nav(self, nav: Navigation, /, **_: object) -> Navigation:
         if self._section:
             section.add_to_nav(nav, self._settings.title, self._pages)
+        self._nav = nav
         return nav
 
     def on_env(
         self, env: jinja2.Environment, /, *, config: MkDocsConfig, **_: object
     ) -> jinja2.Environment:
-        if not self._section:
+        if self._section:
+            section.share_navigation(env, self._nav, self._pages)
+        else:
             env.loader = jinja2.FileSystemLoader(config.theme.dirs + self._material)
         return env
 

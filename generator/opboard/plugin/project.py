@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opboard.history import History, layout
-from opboard.load.known.file import load_known
+from opboard.load.known.file import load_known, today
 from opboard.render.site.build.sources import Records, make_records
 from opboard.render.site.site import load_site
 from opboard.settings import Settings, load_settings
+from opboard.watched import Watched, watching
 
 
 @dataclass
@@ -17,16 +18,18 @@ class Project:
     folder: Path
     history: str
     config_file: str
-    _loaded: tuple[object, Records] | None = field(default=None, init=False, compare=False)
+    _loaded: tuple[object, Watched, Records] | None = field(default=None, init=False, compare=False)
 
     def load(self) -> tuple[Settings, Records]:
         settings = self._settings()
         runs = History(self._location()).runs()
-        inputs = (settings, load_known(settings), runs)
-        if self._loaded is None or self._loaded[0] != inputs:
-            site = load_site(self._location(), settings) if runs else None
-            self._loaded = inputs, make_records(site)
-        return settings, self._loaded[1]
+        inputs = (settings, load_known(settings), runs, today())
+        if not (self._loaded and self._loaded[0] == inputs and self._loaded[1].is_unchanged()):
+            with watching() as files:  # such as CODEOWNERS and issue links
+                History(self._location()).watch()
+                site = load_site(self._location(), settings) if runs else None
+            self._loaded = inputs, files, make_records(site)
+        return settings, self._loaded[2]
 
     def watched(self) -> list[Path]:
         """What to watch besides the content. Not the history's cache, which a build writes."""

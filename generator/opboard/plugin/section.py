@@ -1,11 +1,14 @@
 """Our pages as one section of a project's own site, with its theme, navigation and search."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
+import jinja2
 from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.toc import AnchorLink, TableOfContents
 
 from opboard.plugin.quick_page import QuickPage
 from opboard.render.site.build.sources import FileContent
@@ -15,6 +18,10 @@ from opboard.render.site.page import Page
 _STYLES = "assets/section.css"
 _SCRIPT = "assets/section.js"
 _FRAME_ONLY = ("search/", "assets/theme/")
+_TEMPLATE_NAME = "opboard-section.html"
+_TEMPLATE = (
+    '{% extends "main.html" %}{% block site_nav %}{{ opboard_site_nav(page, super) }}{% endblock %}'
+)
 _MATERIAL_REM = 1.25  # of ours
 
 
@@ -26,6 +33,29 @@ def framed(page: Page, html: str) -> str:
         f'<div class="md-typeset">\n{html}\n</div></div>\n'
         f'<script src="{page.root}{_SCRIPT}"></script>\n'
     )
+
+
+def share_navigation(env: jinja2.Environment, nav: Navigation, pages: Sequence[QuickPage]) -> None:
+    """Have the theme draw its navigation once for each folder of ours, and not for each page."""
+    drawn: dict[str, list[str]] = defaultdict(list)
+
+    def site_nav(page: QuickPage, draw: Callable[[], str]) -> str:
+        earlier = drawn[page.record.url.rpartition("/")[0]]
+        # A theme may say something about the page there, so two pages must agree first.
+        if len(earlier) < 2:
+            earlier.append(draw())
+            return earlier[-1]
+        return earlier[0] if earlier[0] == earlier[1] else draw()
+
+    listed = {page.url for page in nav.pages}
+    for page in pages:
+        if not (page.record.tab or page.url in listed or "template" in page.meta):
+            page.meta["template"] = _TEMPLATE_NAME
+            # The contents are hidden, but their first entry is where "Skip to content" leads.
+            page.toc = TableOfContents([AnchorLink("", "opboard", 1)])
+    ours = jinja2.DictLoader({_TEMPLATE_NAME: _TEMPLATE})
+    env.loader = jinja2.ChoiceLoader([*filter(None, [env.loader]), ours])
+    env.globals["opboard_site_nav"] = site_nav
 
 
 def searched(page: Page) -> str:

@@ -11,7 +11,7 @@ from opboard.background import in_background
 from opboard.progress import Progress, silent
 from opboard.render.site import urls
 from opboard.render.site.build.content import Content, read_content
-from opboard.render.site.build.templates import Templates, material_stylesheet, static_files
+from opboard.render.site.build.templates import material_stylesheet, static_files, templates_for
 from opboard.render.site.data import data_files
 from opboard.render.site.page import Page
 from opboard.render.site.pages import all_pages
@@ -72,7 +72,7 @@ def make_sources(
     progress: Progress = silent,
 ) -> Sources:
     content = read_content(content_files, records.pages)
-    templates = Templates(overrides, records.site)
+    templates = templates_for(overrides, records.site)
     index = _search_index(records.pages, content)
     return Sources(
         pages={

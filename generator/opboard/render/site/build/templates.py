@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,12 +15,12 @@ from opboard.errors import SettingsError
 from opboard.render.site import urls
 from opboard.render.site.build import escape
 from opboard.render.site.build.compiled import compiled_templates
-from opboard.render.site.build.content import Content
+from opboard.render.site.build.content import Content, Text
 from opboard.render.site.data import badges, downloads
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site
 from opboard.render.text import mismatches, phrases, wording
-from opboard.watched import watch_below
+from opboard.watched import state_below, watch_below
 
 BUILT_IN = Path(opboard.__file__).parent / "site_templates"
 
@@ -46,21 +46,37 @@ def material_stylesheet() -> Path:
     return min(package.glob("templates/assets/stylesheets/main.*.css"))
 
 
+def templates_for(overrides: Path, site: Site | None) -> "Templates":
+    """The same as last time if nothing differs, so that `mkdocs serve` renders only edits."""
+    return _last_templates(overrides, site, state_below(watch_below(overrides)) or object())
+
+
+@lru_cache(maxsize=1)
+def _last_templates(overrides: Path, site: Site | None, _state: object) -> "Templates":
+    return Templates(overrides, site)
+
+
 class Templates:
     def __init__(self, overrides: Path, site: Site | None) -> None:
-        self._overrides = watch_below(overrides)
+        self._overrides = overrides
         self._site = site
         self._environment = _environment(overrides)
         self._shared: dict[str, dict[str, object]] = {}
+        self._rendered: dict[str, tuple[object, str]] = {}  # by path, with the notes in it
 
     def markdown(self, page: Page, content: Content) -> str:
-        note = content.notes.get(page.path)
+        notes = content.notes.get(page.path), content.footnote
+        if page.path not in self._rendered or self._rendered[page.path][0] != notes:
+            self._rendered[page.path] = notes, self._render(page, *notes)
+        return self._rendered[page.path][1]
+
+    def _render(self, page: Page, note: Text | None, footnote: Text | None) -> str:
         try:
             text = self._environment.get_template(page.template).render(
                 self._variables(page.root),
                 page=page,
                 note=_trusted(note.body if note else ""),
-                footnote=_trusted(content.footnote.body if content.footnote else ""),
+                footnote=_trusted(footnote.body if footnote else ""),
                 **page.data,
             )
         except UnicodeDecodeError as error:
