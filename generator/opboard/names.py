@@ -70,6 +70,7 @@ def shard_in(name: str) -> Shard | None:
 
 
 def replace_shards(name: str, replacement: str) -> str:
+    """The name with `replacement` wherever it states a shard."""
     return _SHARD.sub(replacement, name)
 
 
@@ -91,6 +92,7 @@ def extension(name: str) -> str:
 
 
 def pytorch_job(name: str) -> PyTorchJob | None:
+    """The parts of a name of one of PyTorch's test jobs; None for any other name."""
     match = _PYTORCH_JOB.fullmatch(name)
     if not match:
         return None

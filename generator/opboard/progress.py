@@ -13,4 +13,5 @@ class Progress(Protocol):
 
 
 def silent(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:  # noqa: ARG001
+    """The items as they are: the `Progress` that shows nothing."""
     return items

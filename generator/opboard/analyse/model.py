@@ -199,7 +199,7 @@ class Run:
 
     @property
     def has_rate(self) -> bool:
-        """A list of failures gives no pass rate."""
+        """Whether a pass rate means anything, which for a list of failures it does not."""
         return self.counts.decided > 0 and all(p.kind != "partial" for p in self.problems)
 
 

@@ -59,7 +59,7 @@ def owned_findings(findings: Sequence[Finding], tests: pl.DataFrame) -> tuple[Fi
 
 
 def owned_comparison(comparison: Comparison, earlier: pl.DataFrame) -> Comparison:
-    """With the owners of the head's tests, and for missing ones those that `earlier` gives."""
+    """The comparison with owners: the head's, and for missing tests those in `earlier`."""
     owners = owners_in(comparison.head.tests, earlier)
     return replace(
         comparison,

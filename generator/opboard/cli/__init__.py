@@ -70,7 +70,7 @@ def main() -> None:
 
 
 def _tune_for_one_short_job() -> None:
-    """Settings of the whole process, which a library must not make for its caller."""
+    """Tune the whole process for speed, which the API must not do to its caller."""
     # A command makes many objects and hardly a cycle.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)  # or the exit collects what the system frees anyway

@@ -23,6 +23,7 @@ class _Lines(click.types.StringParamType):
 
 
 def repository_options(*, required: bool) -> Decorator:
+    """The options that name a GitHub repository and its API."""
     return options(
         click.option(
             "--repo",
@@ -47,6 +48,7 @@ def repository_options(*, required: bool) -> Decorator:
 
 
 def project_options(api_url_flag: str, *aliases: str, required: bool) -> Decorator:
+    """The options that name a GitLab project and its API."""
     return options(
         click.option(
             "--project",
@@ -184,6 +186,8 @@ def add_services(group: click.Group, own_options: Decorator, act: Callable[..., 
 def _command(
     open_service: Callable[..., "Service"], act: Callable[..., None]
 ) -> Callable[..., None]:
+    """The function of one subcommand. It hands each option to whoever has such a parameter."""
+
     def command(**given: Any) -> None:  # noqa: ANN401 - click's values
         from inspect import signature
 

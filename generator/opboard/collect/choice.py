@@ -30,6 +30,7 @@ class Choice:
     ignored_jobs: Sequence[str] = ()  # globs
 
     def counts(self, job: CiJob) -> bool:
+        """Whether the job is one that the user has not asked to ignore."""
         return not _matches(job.name, self.ignored_jobs)
 
     def wants(self, artifact: Artifact) -> bool:
@@ -41,7 +42,7 @@ class Choice:
 
 
 def publishes(job: CiJob) -> bool:
-    """Whether it is one of opboard's own jobs."""
+    """Whether the job is one of opboard's own, which publish the site."""
     return _matches(job.name, _OWN_JOBS)
 
 

@@ -28,6 +28,7 @@ class Unavailable:
 
     @property
     def lasting(self) -> bool:
+        """Whether trying again another day would not help."""
         return self.code == "lost-artifact"
 
 
@@ -40,9 +41,11 @@ class Downloads:
         cache.mkdir(parents=True, exist_ok=True)
 
     def artifacts(self, artifacts: Sequence[Artifact]) -> dict[Artifact, Path | Unavailable]:
+        """Each artifact's file, or why it could not be had."""
         return self._each(self._artifact, artifacts, "Artifacts")
 
     def logs(self, jobs: Sequence[CiJob]) -> dict[CiJob, Path | None]:
+        """Each job's log, or None if it could not be had."""
         return self._each(self._log, jobs, "Logs")
 
     def _each(self, fetch: Callable[[T], R], items: Sequence[T], label: str) -> dict[T, R]:

@@ -36,6 +36,7 @@ def begin(folder: Path, run: RunInfo) -> None:
 
 
 def finish(folder: Path, run: RunInfo, gathering: Gathering) -> Manifest:
+    """Put the gathered files in the folder, and return the manifest that marks it as finished."""
     files = _entries(gathering)
     origins = {name: origin for name, (_, origin) in files.items()}
     _write_manifest(folder, _unfinished(run, origins))
@@ -58,6 +59,7 @@ def remove(folder: Path) -> None:
 
 
 def _entries(gathering: Gathering) -> dict[str, tuple[Path, Origin]]:
+    """The files for the folder, each with its origin, by the name that it gets there."""
     taken = {MANIFEST_NAME}
     entries = {}
     for upload in gathering.uploads:
@@ -78,6 +80,7 @@ def _entries(gathering: Gathering) -> dict[str, tuple[Path, Origin]]:
 
 
 def _outcomes(gathering: Gathering) -> tuple[list[Job], list[Problem]]:
+    """The jobs and problems for the manifest."""
     uploads: dict[CiJob | None, list[Upload]] = defaultdict(list)
     for upload in gathering.uploads:
         uploads[upload.job].append(upload)
@@ -100,7 +103,7 @@ def _outcomes(gathering: Gathering) -> tuple[list[Job], list[Problem]]:
 
 
 def _awaits_retry(job: CiJob | None, uploads: Sequence[Upload]) -> bool:
-    """Whether nothing of the job could be read today, though it may be tomorrow."""
+    """Whether none of the job's reports could be downloaded, though a later try may work."""
     own = [upload for upload in uploads if job and upload.job is job]
     broken = any(isinstance(upload.file, Unavailable) and not upload.file.lasting for upload in own)
     return broken and not any(upload.has_results for upload in own)
@@ -113,6 +116,7 @@ def _unavailable(uploads: Sequence[Upload]) -> Iterator[Problem]:
 
 
 def _endings(job: CiJob, cause: str, *, lost: bool) -> Iterator[Problem]:
+    """The problem of a job that left no report or was stopped, if it has one."""
     lost = lost or job.outcome == "is unfinished"
     if lost or job.outcome in {"timed out", "was cancelled"}:
         yield Problem(

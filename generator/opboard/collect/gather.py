@@ -17,6 +17,8 @@ _MOST_EXTRA_LOGS = 20
 
 @dataclass
 class Upload:
+    """An artifact, with the jobs that may have made it and what came of fetching it."""
+
     artifact: Artifact
     jobs: list[CiJob]  # those that may have made it
     file: Path | Unavailable | None = None  # None until it is fetched
@@ -73,12 +75,15 @@ class Gathering:
         ]
 
     def _families_with(self, jobs: Iterable[CiJob]) -> set[str]:
+        """The families of these jobs, and of those that left reports in an earlier run."""
         return self.test_families | {naming.family(job.name) for job in jobs}
 
     def _failed_at_work(self, job: CiJob) -> bool:
+        """Whether the job did not pass, and is no chore such as lint."""
         return job.outcome != "passed" and job not in self.chores
 
     def _missed_its_report(self, job: CiJob) -> bool:
+        """Whether a test job's log says that there was no report to upload."""
         return naming.says_test(job.name) and found_no_report(read_log(self.logs.get(job)))
 
     def fetch_artifacts(self, downloads: Downloads, holds_results: Callable[[Path], bool]) -> None:
@@ -164,6 +169,7 @@ def read_log(log: Path | None) -> str:
 
 
 def latest_attempt(stored: Sequence[Facts]) -> int:
+    """The highest attempt that the stored parts have of any job; 0 if they have none."""
     return max((attempt for _, attempt in _executions(stored)), default=0)
 
 
@@ -211,7 +217,7 @@ def plan(
 
 
 def _worth_fetching(uploads: list[Upload], choice: Choice, families: set[str]) -> list[Upload]:
-    """The uploads that may be reports. A test job's only one may, whatever its name and size."""
+    """The uploads that may be reports, among them the only upload of any test job."""
     wanted = [upload for upload in uploads if choice.wants(upload.artifact)]
     if choice.artifacts:
         return wanted

@@ -52,6 +52,7 @@ def family(job_name: str) -> str:
 
 
 def says_test(name: str) -> bool:
+    """Whether a name has a word such as `test`."""
     return not TEST_WORDS.isdisjoint(words(name))
 
 
@@ -71,6 +72,7 @@ def _is_named_as(job_name: str, kind: set[str]) -> bool:
 
 
 def says_report(artifact: Artifact) -> bool:
+    """Whether the artifact is declared or named as a report."""
     return artifact.declared_report or not REPORT_WORDS.isdisjoint(words(artifact.name))
 
 
@@ -82,6 +84,7 @@ def says_product(artifact: Artifact) -> bool:
 
 
 def is_benchmark(origin: Origin) -> bool:
+    """Whether this is one of PyTorch's configurations that write no test report."""
     return bool(_BENCHMARK.search(origin.config))
 
 
@@ -121,6 +124,7 @@ def stem_for_report(job: CiJob | None, artifact: Artifact) -> str:
 
 
 def _is_plain(name: str) -> bool:
+    """Whether a name has only numbers and filler, and so names no backend."""
     return all(word in FILLER or word.isdecimal() for word in words(name))
 
 
@@ -170,6 +174,7 @@ def entry_name(name: str, attempt: int, suffix: str, taken: set[str]) -> str:
 
 
 def job_origin(job: CiJob, artifact_name: str = "") -> Origin:
+    """What a job's name, or else its artifact's, says about its results."""
     if known := pytorch_job(job.name):
         origin = _origin(known.shard, known.build, known.config)
     else:

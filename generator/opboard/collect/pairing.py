@@ -14,6 +14,8 @@ _SHARD_PADDING = re.compile(r"^(?:shard|split|part|group)?0*(?=\d)")
 
 
 class Uploaders:
+    """A run's jobs, as the possible uploaders of its artifacts."""
+
     def __init__(self, jobs: Sequence[CiJob]) -> None:
         self._by_id = {job.id: job for job in jobs}
         self._terms = [(job, _terms(job.name)) for job in jobs]

@@ -32,7 +32,7 @@ class Collector:
     progress: Progress = silent
 
     def collect(self) -> Iterator[Path]:
-        """Each run's folder. Newest first, so that a rate limit never delays last night's."""
+        """Each run's folder, newest first, so that a rate limit never delays last night's."""
         parent = self.out or DEFAULT_OUT
         is_parent = self.choice.new or not self.out
         if is_parent and (parent / MANIFEST_NAME).exists():

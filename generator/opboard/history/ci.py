@@ -12,6 +12,7 @@ from opboard.watched import watch
 
 
 def describe_ci(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
+    """The run and the job that a CI service's variables describe; empty outside CI."""
     if env.get("CI_PIPELINE_ID") or env.get("CI_COMMIT_SHA"):
         return _gitlab(env)
     event = _event(env) if env.get("GITHUB_EVENT_NAME") == "workflow_run" else {}
@@ -43,7 +44,7 @@ def _github(env: Mapping[str, str]) -> tuple[RunInfo, Origin]:
 
 
 def _triggering_run(run: dict[str, Any], workflow: dict[str, Any]) -> tuple[RunInfo, Origin]:
-    """A workflow that starts when the tests finish has their reports, but its own variables."""
+    """The run whose end started this workflow, which has its reports but not its variables."""
     numbers = [str(pull["number"]) for pull in run.get("pull_requests") or ()]
     # A fork's pull request comes without its number, but must stay out of the trends too.
     is_pull = str(run.get("event")).startswith(("pull_request", "merge_group"))

@@ -140,9 +140,10 @@ def _named_variables(settings: Settings, env: Mapping[str, str]) -> dict[str, st
 
 
 def _time_of_reports(facts: Facts, run_id: str, others: Sequence[StoredRun]) -> datetime | None:
-    """When the first report began, unless they all began with another run's and so tell nothing.
+    """When the first report began.
 
-    Ids that count up then give the run its place. Failing that, the time is unknown.
+    If they all began with another run's, that tells nothing. Ids that count up then give the run
+    its place, and failing that the time is None.
     """
     starts = {source.started for source in facts.sources if source.started}
     if not facts.run.time or not starts:
@@ -156,7 +157,7 @@ def _time_of_reports(facts: Facts, run_id: str, others: Sequence[StoredRun]) -> 
 
 
 def _ci_job(declared: Origin, ci: Origin, stored: StoredRun | None) -> Origin:
-    """GitLab numbers no attempts, but a retried job has the same name and a new address."""
+    """The job's origin. GitLab numbers no attempts, so each new address of a name is the next."""
     job = declared.job or ci.job
     attempts = {
         source.origin.url: source.origin.attempt

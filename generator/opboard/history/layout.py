@@ -54,18 +54,19 @@ def parse_part_name(name: str) -> PartName | None:
 
 
 def digest_in(name: str) -> str:
-    """What the parts that hold one reading have in common. A renamed part is like no other."""
+    """The digest of the reading that a part holds, or the whole name of a renamed part."""
     parsed = parse_part_name(name)
     return parsed.digest if parsed else name
 
 
 def group_of(run: RunInfo) -> str:
+    """A digest that is equal for runs of one branch and series, and for all pull requests."""
     group = "pull request" if run.pull_request else f"{run.branch}\n{run.series}"
     return hashlib.sha256(group.encode(errors="replace")).hexdigest()[:6]
 
 
 def is_part(name: str) -> bool:
-    """Any Parquet file in a run's folder is one, so that a renamed part is missed."""
+    """Whether the file is a part. Any Parquet file in a run's folder is, even a renamed one."""
     # macOS leaves "._" twins beside the files that it copies.
     return bool(
         parse_part_name(name) or re.fullmatch(rf"{RUNS}/run-[^/]*/[^/.][^/]*\.parquet", name)

@@ -68,7 +68,7 @@ def _marked(run: StoredRun, left: dict[Source, str]) -> StoredRun:
 
 
 def _clue(source: Source) -> object:
-    """What two copies of a report share, and a footer tells without reading the results."""
+    """What two copies of a report have in common, as far as a part's footer shows."""
     # A log has too few durations to be told from another.
     return source.started or (source.format != "log" and basename(source.path))
 

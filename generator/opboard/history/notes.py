@@ -32,7 +32,7 @@ _NAMES: dict[type, str] = {DigestNote: f"{NOTES}/digest.json", IssuesNote: f"{NO
 
 
 def read_note(location: str, kind: type[Note]) -> Note:
-    """An empty one if it is absent or damaged, which costs at most a repeated post or a link."""
+    """The stored note. One that is absent or damaged is empty, which may repeat a post."""
     try:
         return msgspec.json.decode(open_storage(location).read(_NAMES[kind]), type=kind)
     except (FileNotFoundError, msgspec.DecodeError):

@@ -46,7 +46,7 @@ class Part:
 
 
 def digest_of(reading: Reading) -> str:
-    """Tells readings apart by what was read, whichever run they are stored in."""
+    """A digest of what was read, which is the same whichever run it is stored in."""
     facts = replace(reading.facts, run=RunInfo())
     digest = hashlib.sha256(msgspec.json.encode(facts, order="sorted"))
     filled = [column for column in in_order(reading.results) if column.count()]
@@ -94,7 +94,7 @@ def encode(reading: Reading, digest: str, time: datetime) -> tuple[str, bytes]:
 
 
 def open_part(name: str, read_end: Callable[[str, int], bytes]) -> Part:
-    """Read the footer alone."""
+    """The part's facts, read from its footer alone."""
     end = read_end(name, _USUAL_FOOTER_BYTES)
     if not end.endswith(b"PAR1"):
         raise DamagedPart(name, "it is cut short or is not Parquet")
@@ -139,7 +139,7 @@ def checksum(data: bytes) -> str:
 
 
 def in_order(results: pl.DataFrame) -> pl.DataFrame:
-    """The order of running, which also compresses well."""
+    """The stored columns in the order of running, which also compresses well."""
     table, keys = results.select(RESULTS.names()), ("source", "position")
     return table if table.is_sorted(keys) else table.sort(keys, maintain_order=True)
 

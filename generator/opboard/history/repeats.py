@@ -38,7 +38,7 @@ class Repeats(NamedTuple):
 def count_repeats(
     new: Reading, run: StoredRun | None, history: History, now: datetime, digest: str = ""
 ) -> Repeats:
-    """`now` stands in for the time of input that states none."""
+    """What the input repeats of the run. `now` is the time of input that states none."""
     old = [_tests(facts, rows) for facts, rows in _rivals(new, run, history)] if run else []
     if not run or not old or (digest or digest_of(new)) in map(digest_in, run.files):
         return Repeats()

@@ -73,7 +73,7 @@ class History:
         return True
 
     def runs(self) -> list[StoredRun]:
-        """Oldest first, whatever the order in which they were stored."""
+        """The runs, oldest first, whatever the order in which they were stored."""
         return self.settled(self.as_stored())
 
     def as_stored(self) -> list[StoredRun]:
@@ -215,7 +215,7 @@ class History:
             return None
 
     def _files_of(self, run_id: str) -> list[str]:
-        """Those that opboard wrote."""
+        """The run's files that opboard wrote. An unknown run is refused."""
         folder = layout.run_folder(run_id)
         with self._doing("read"):
             inside = [name for name in self._storage.names(folder) if _folder_of(name) == folder]

@@ -37,6 +37,7 @@ def load_decision(
     settings: Settings,
     allowed: Allowed = NOTHING_ALLOWED,
 ) -> Decision:
+    """The gate's decision on `head`, given the base, the history and the known failures."""
     head, past = _with_past(base, head, history_location, settings)
     return decide(
         head,
@@ -85,6 +86,7 @@ def _with_past(
 
 
 def _role(run: RunInfo, series: Series, *, has_file_base: bool) -> Role:
+    """How the run stands to the series that it is judged by."""
     if series.has(run.id):
         return "member"
     if run.pull_request:

@@ -28,6 +28,8 @@ _PLACE = ("suite", "classname", "file")
 
 
 class Owners:
+    """Finds the owners of tests, reading each source file's header at most once."""
+
     def __init__(self, settings: Settings) -> None:
         self._rules = settings.owners
         sources = watch(Path(settings.sources)).resolve()

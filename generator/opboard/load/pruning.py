@@ -97,6 +97,7 @@ def _evidence(followed: Followed, doomed: Collection[str], judged: Collection[st
 
 
 def _judge(followed: Followed, judged: Collection[str]) -> Judgement:
+    """The losses and flakes that the history shows in the `judged` runs."""
     losses = {loss: ids for run in followed.stored for loss, ids in _losses([run]).items()}
     rollups = [followed.replay(series.runs).rollup for series in followed.series]
     for rollup in rollups:

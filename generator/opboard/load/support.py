@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from opboard.analyse.model import Run
 from opboard.analyse.timeline.compare import judged
 from opboard.analyse.timeline.record import Timeline, blank, extend, pair
-from opboard.analyse.timeline.support_table import SupportTable, support_table
+from opboard.analyse.timeline.support_table import SupportTable, support_table, with_reasons
 from opboard.errors import InputError
 from opboard.history import History
 from opboard.load.known.file import load_known, today
@@ -32,10 +32,8 @@ def load_support(
         run, timeline = latest
     else:
         raise InputError(f"Name a run, or store one in {history_location} first.")
-    known = load_known(settings)
-    return support_table(
-        run, timeline, settings.expected, known=known, today=today(), backend=backend
-    )
+    results = with_reasons(run, load_known(settings), today())
+    return support_table(run, timeline, settings.expected, results, backend)
 
 
 def _stored(run_id: str, followed: Followed) -> tuple[Run, Timeline] | None:
@@ -49,6 +47,7 @@ def _stored(run_id: str, followed: Followed) -> tuple[Run, Timeline] | None:
 
 
 def _alone(run: Run) -> tuple[Run, Timeline]:
+    """A run that is in no series, with a timeline of just that run."""
     before = blank(run)
     run = judged(run, before)
     return run, extend(before, run, *pair(before, run))

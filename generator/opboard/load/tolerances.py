@@ -17,7 +17,7 @@ def load_tolerances(
     settings: Settings,
     progress: Progress = silent,
 ) -> Tolerances:
-    """For the run that the inputs make up, else for the stored runs."""
+    """The proposals for the run that the inputs make up, else for the stored runs."""
     if inputs:
         run = find_run(name_or_inputs(inputs), history_location, settings, progress=progress)
         results = run.tests.select(*TEST, cause=FAILED_TRY["cause"], mismatch="mismatch")

@@ -80,6 +80,7 @@ def push_empty_commit(branch: Branch, message: str) -> str:
 
 
 def _checked_tip(branch: Branch) -> str:
+    """The branch's last commit. A branch with other files and no runs is refused."""
     tip = branch.fetch()
     files = branch.git("ls-tree", "--name-only", tip).splitlines() if tip else []
     if files and RUNS not in files:

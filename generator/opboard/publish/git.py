@@ -30,7 +30,7 @@ class GitError(ServiceError):
 
 
 class Branch:
-    """Commits are given by id. The empty id stands for a branch that does not exist yet."""
+    """A branch of `origin`. Commits are given by id, and a branch that is not there has ""."""
 
     def __init__(self, name: str, *, sleep: Callable[[float], None] = time.sleep) -> None:
         self.name, self._ref, self._sleep = name, f"refs/heads/{name}", sleep
@@ -39,7 +39,7 @@ class Branch:
         self.git("check-ref-format", self._ref)
 
     def fetch(self) -> str:
-        """The branch's last commit. Its parent is fetched too."""
+        """The id of the branch's last commit, once that and its parent are fetched."""
         if not self.git("ls-remote", _REMOTE, self._ref):
             return ""
         is_shallow = self.git("rev-parse", "--is-shallow-repository") == "true"
@@ -62,6 +62,7 @@ class Branch:
             yield git
 
     def commit(self, tree: str, parent: str, message: str) -> str:
+        """The id of a new commit of `tree`, which is on no branch yet."""
         parents = ("-p", parent) if parent else ()
         return self.git("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree)
 

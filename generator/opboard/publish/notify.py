@@ -23,7 +23,7 @@ class Post:
 
 
 def plan_post(site: Site, note: DigestNote, now: datetime, *, always: bool) -> Post:
-    """The news since the last post. The first call starts at the latest run."""
+    """The post about the runs since the last one. The first ever covers only the latest run."""
     board, latest = site.board, site.run.info.id
     broke = {run.info.id: run.changes.get("broke", 0) for run in board.runs}
     ids = list(broke)
@@ -50,7 +50,7 @@ def plan_post(site: Site, note: DigestNote, now: datetime, *, always: bool) -> P
 
 
 def send(url: str, text: str) -> None:
-    """Errors are worded anew, as the client's and the server's own may quote the secret URL."""
+    """Post the text. No error quotes the URL, which is a secret."""
     api = None
     try:
         api = Api(url, {}, note=lambda _: None)

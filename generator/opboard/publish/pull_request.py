@@ -27,6 +27,8 @@ MARKER = "<!-- opboard -->"
 
 @dataclass(frozen=True, kw_only=True)
 class Reporter:
+    """Judges a pull request's run and keeps its comment up to date."""
+
     service: PullRequestService
     settings: Settings
     history_location: str
@@ -84,6 +86,7 @@ class Reporter:
         return runs[-1].id if runs else ""
 
     def _judge(self, inputs: Sequence[str], base_name: str) -> tuple[Decision, str]:
+        """The gate's decision against the named base, if any, and the comment's text."""
         names = [inputs, base_name] if base_name else [inputs]
         head, *bases = find_runs(names, self.history_location, self.settings)
         head, base, left_out = without_unstarted(head, bases[0]) if bases else (head, None, [])

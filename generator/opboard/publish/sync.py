@@ -67,6 +67,7 @@ def remaining_problems(folder: Path) -> list[Problem]:
 
 
 def holds_results(path: Path) -> bool:
+    """Whether a downloaded artifact holds a test report."""
     return any(map(_has_results, find_inputs([str(path)])[0].files()))
 
 

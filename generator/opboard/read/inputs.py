@@ -27,6 +27,7 @@ _FORMATS = "JUnit XML, CTRF JSON, pytest's report log or a test runner's console
 
 
 def read_all(given: Inputs, flags: Origin, progress: Progress) -> Reading:
+    """The reading of all the inputs. `flags` is what the command line declared about them."""
     parsing = given if isinstance(given, Parsing) else Parsing(given)
     inputs = parsing.inputs
     reader = _Reader(flags)
@@ -193,7 +194,7 @@ class _Reader:
         )
 
     def _all_problems(self, sources: list[Source], results: pl.DataFrame) -> list[Problem]:
-        """Those of single files, and those that only the files together show."""
+        """The problems of single files, and those that only the files together show."""
         explained = set(xdist.retried_crashes(self._problems, results))
         problems = [
             *(problem for problem in self._problems if problem not in explained),

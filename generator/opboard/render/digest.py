@@ -28,7 +28,10 @@ _TO_BREAK = re.compile(r"(?<=@)|(?<=:)(?=//)|(?<=www)(?=\.)|(?<=\])(?=\()", re.I
 
 
 def digest(site: Site, earlier: Sequence[int], *, overdue: bool) -> str:
-    """About the latest run, and the `earlier` ones (by index) whose news was never posted."""
+    """The message about the latest run, and about the `earlier` ones that were never posted.
+
+    `earlier` holds indexes in the board's runs.
+    """
     info = site.run.info
     head = [
         *([_overdue(site)] if overdue else []),
@@ -84,5 +87,5 @@ def _link(label: str, url: str) -> list[str]:
 
 
 def _length(text: str) -> int:
-    """As JavaScript counts, for which an emoji is two characters."""
+    """The text's length as JavaScript counts it, with two for an emoji."""
     return len(text.encode("utf-16-le")) // 2

@@ -1,4 +1,4 @@
-"""How the site, the terminal and the pull request report all tell of failures."""
+"""Group and describe failures in one way for the site, the terminal and the pull request report."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,5 +27,5 @@ def sizes_in(tests: pl.DataFrame) -> str:
 
 
 def where(test: Mapping[str, Any]) -> str:
-    """The test's backend and configuration, if it has them."""
+    """The test's backend and configuration as one text; empty for the default backend alone."""
     return " ".join(p for p in (test["backend"], test["config"]) if p not in {"", DEFAULT_BACKEND})

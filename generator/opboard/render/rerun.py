@@ -66,6 +66,7 @@ def recorded_slots(settings: Settings, run: Run | RunSummary, backend: str) -> d
 
 
 def join_pieces(pieces: Sequence[str], test: Mapping[str, Any], slots: Mapping[str, str]) -> str:
+    """The command that `rerun_pieces` make with this test's name and these slots."""
     texts = {**slots, "name": quote(test["name"])}
     return "".join(texts[p] if index % 2 else p for index, p in enumerate(pieces)).strip()
 
@@ -96,6 +97,7 @@ def _default_template(test: Mapping[str, Any], file: str) -> str:
 
 
 def _fill(template: str, values: dict[str, list[str]]) -> list[str]:
+    """The template as text and slots in turn, with the `values` put in."""
     pieces, open_quote = [""], ""
     for token in _TOKEN.finditer(template):
         if not token[1]:

@@ -98,6 +98,7 @@ def _outside_files(include: object) -> list[str]:
 
 
 def _extended(name: str, entries: dict[str, Job], depth: int = 0) -> Job:
+    """A job with all that it inherits through `extends`."""
     own, inherited = entries.get(name, {}), dict[str, Any]()
     for parent in _listed(own.get("extends")) if depth < _MOST_EXTENDS else ():
         inherited = _merged(inherited, _extended(str(parent), entries, depth + 1))
@@ -110,7 +111,10 @@ def _merged(below: Job, above: Job) -> Job:
 
 
 def _blocks(job: Job) -> bool:
-    """Whether it is manual and may not fail. Under `rules`, that is the default."""
+    """Whether later stages wait for the job: it is manual and may not fail.
+
+    Under `rules`, a manual job may not fail unless it says so.
+    """
     if job.get("stage") == ".post":
         return False
     rules = [rule for rule in _listed(job.get("rules")) if isinstance(rule, dict)]

@@ -78,6 +78,7 @@ class Setup:
 
 
 def set_up(folder: Path, options: Options) -> Setup:
+    """Write the files that the repository lacks, and return what was done and what is left."""
     root, home = repository.top_of(folder.resolve()), _HOMES[options.ci]
     gitlab = pipeline.read_pipeline(root) if options.ci == "gitlab" else None
     tests = None if gitlab else find_test_workflow(root, options.workflow)

@@ -69,11 +69,13 @@ def _with_called(text: str, texts: dict[str, str]) -> str:
 
 
 def _is_only_called(file: str, text: str) -> bool:
+    """Whether nothing but another workflow can start this one."""
     triggers = (_parse(file, text).get("on") if "workflow_call" in text else None) or ()
     return triggers == "workflow_call" or list(triggers) == ["workflow_call"]
 
 
 def _likelihood(name: str, text: str) -> tuple[bool, ...]:
+    """A rank that is highest for the workflow that most likely runs the nightly tests."""
     named = bool(re.search(r"test|nightly|\bci\b", name))
     return _uploads_reports(text), named, "schedule:" in text, "pytest" in text
 

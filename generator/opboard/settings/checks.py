@@ -15,6 +15,7 @@ RERUN_FIELDS = (
 
 
 def checked(check: Callable[[Any], object]) -> Meta:
+    """An annotation that has the YAML reader call `check` on the value."""
     return Meta(extra={"check": check})
 
 
@@ -43,6 +44,8 @@ def some_commands(commands: dict[str, str]) -> None:
 
 
 def link(*fields: str) -> Meta:
+    """An annotation for a URL that may hold only these placeholders."""
+
     def check(text: str) -> None:
         if text and not re.match(r"https?://", text, re.IGNORECASE):
             raise ValueError(f"{text!r} does not start with https:// or http://.")

@@ -41,9 +41,11 @@ class Expected(Section, frozen=True):
     retired: tuple[str, ...] = ()
 
     def retired_names(self) -> list[str]:
+        """The entries of `retired` that are names or globs."""
         return [entry for entry in self.retired if not _DATE.match(entry)]
 
     def retired_times(self) -> list[datetime]:
+        """The entries of `retired` that are dates or times."""
         return [parse_time(entry) for entry in self.retired if _DATE.match(entry)]
 
     def __post_init__(self) -> None:
@@ -109,7 +111,7 @@ class Settings(Section, frozen=True):
     known_failures: str = "known-failures.yml"
 
     def backend_names(self) -> tuple[str, ...]:
-        """All that the settings mention."""
+        """The names of all the backends that the settings mention."""
         with_shards = self.expected.shards if isinstance(self.expected.shards, dict) else ()
         return (*self.expected.backends, *with_shards, *(named.name for named in self.backends))
 

@@ -8,7 +8,7 @@ _ADVICE = "Write it as 2027-01-04 or 2027-01-04T02:00+01:00."
 
 
 def parse_date(text: str) -> date:
-    """For a file, where "today" would move on with every reading."""
+    """The date in a file. Words such as "today" are refused, as their meaning would move."""
     if text.strip().lower() in _DAYS_AGO:
         raise ValueError(f"{text!r} is not a fixed date. {_ADVICE}")
     return parse_time(text).date()

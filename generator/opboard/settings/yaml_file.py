@@ -46,7 +46,7 @@ class _MistakeError(Exception):
 
 
 def read_text(path: Path | None) -> str:
-    """A file that someone typed, or else the standard input."""
+    """The text of a file that someone typed, or with no path that of the standard input."""
     name = path or "the standard input"
     try:
         with path.open("rb") if path else sys.stdin.buffer as file:
@@ -61,7 +61,7 @@ def read_text(path: Path | None) -> str:
 
 
 def load_yaml(path: Path, wanted: type[T], name: str = "The file") -> T:
-    """`name` is what messages call the value, or an item of it."""
+    """The file's content as a `wanted`. Messages call that value, or an item of it, `name`."""
     text = _PASTED_SPACES.sub(lambda gap: " " * len(gap[0]), read_text(path))
     try:
         root = yaml.compose(text, yaml.SafeLoader) or _NOTHING
@@ -255,6 +255,7 @@ def _suggest(text: str, fields: Mapping[str, inspect.Field]) -> str:
 
 @contextmanager
 def _blaming(node: Node, name: str) -> Iterator[None]:
+    """Turn a ValueError into a mistake at the node's line."""
     try:
         yield
     except ValueError as error:
@@ -271,6 +272,7 @@ def _mapping(at: Node, items: dict[str, Node], *more: tuple[Node, Node]) -> Mapp
 
 
 def _node_for(wanted: inspect.Type) -> type[Node]:
+    """The kind of YAML node in which a type is written in full."""
     if isinstance(wanted, inspect.Metadata):
         return _node_for(wanted.type)
     if isinstance(wanted, inspect.StructType | inspect.DictType):

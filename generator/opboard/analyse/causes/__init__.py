@@ -1,4 +1,8 @@
-"""Group failures by what went wrong."""
+"""Group failures by what went wrong.
+
+`grouping` gives each its cause: `unwrap` and `traces` find the real error, `masks` and `ops` take
+out what varies, and `kinds` classifies it. `families` then folds causes that are alike.
+"""
 
 from opboard.analyse.causes.families import count_causes, family_title, find_families, with_family
 from opboard.analyse.causes.grouping import NO_MESSAGE, find_causes, is_distinctive

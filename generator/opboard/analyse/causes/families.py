@@ -108,13 +108,14 @@ def family_title(causes: Sequence[Cause]) -> str:
 
 
 def count_causes(causes: Iterable[Cause]) -> CauseCount:
-    """Failures that state no message share an id, but nothing says that they share a cause."""
+    """How many causes and families these are. Failures with no message count as neither."""
     families = [cause.family for cause in causes]
     stated = [family for family in families if family != NO_MESSAGE.id]
     return CauseCount(len(stated), len(set(stated)), some_unstated=len(stated) < len(families))
 
 
 def _may_fold(cause: Cause) -> bool:
+    """Whether the cause may join a family, or found one."""
     has_words = cause.grouped_by == "words" and cause.kind != "wrong-result"
     return has_words and cause.id != NO_MESSAGE.id and not _NAME_IS_THE_ERROR.search(cause.title)
 
@@ -124,7 +125,7 @@ def _is_general(cause: Cause) -> bool:
 
 
 def _words(cause: Cause) -> list[str]:
-    """Without the error's type, which a wrapper may hide."""
+    """The words of a title, without the error's type, which a wrapper may hide."""
     return _TYPE.sub("", cause.title).split()
 
 

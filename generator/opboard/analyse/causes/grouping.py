@@ -129,7 +129,7 @@ def _by_place(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _quoted(statement: str) -> str:
-    """A trace shows only a statement's first line, so say where it goes on."""
+    """A statement's first line, with `…` if it goes on."""
     goes_on = len(statement) > 100 or statement.endswith(("(", "[", "{", ",", "\\"))
     return f"{statement[:100]} …" if goes_on else statement
 
@@ -156,6 +156,7 @@ def _by_rules(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
 
 
 def _per_distinct(rows: pl.DataFrame, column: str, **derived: pl.Expr) -> pl.DataFrame:
+    """The rows with the `derived` columns, computed once for each value of `column`."""
     # Only a lazy query spreads one expression over the cores.
     distinct = rows.select(pl.col(column).unique()).lazy().with_columns(**derived).collect()
     return rows.join(distinct, on=column, how="left", maintain_order="left")

@@ -60,12 +60,14 @@ _BAD_REQUEST = r"invalid|bad.?param|too many|too large|no.?binary|build|not foun
 
 
 def kind_of(title: pl.Expr) -> pl.Expr:
+    """The kind of the cause with this title."""
     lower = title.str.to_lowercase()
     kinds = (pl.when(lower.str.contains(rule)).then(pl.lit(kind)) for kind, rule in _KINDS.items())
     return pl.coalesce(*kinds, pl.lit("other"))
 
 
 def sounds_sticky(title: pl.Expr) -> pl.Expr:
+    """Whether the title is that of a device error which may poison its process."""
     lower = title.str.to_lowercase()
     harmless = any_of(_BAD_REQUEST, _KINDS["infrastructure"], _KINDS["unsupported"])
     return lower.str.contains(_STICKY) | (

@@ -45,11 +45,12 @@ def count_ran(cells: pl.DataFrame) -> int:
 
 
 def pass_share(cells: pl.DataFrame) -> float:
+    """The share of the cells' tests that passed; 0 if none ran."""
     return int(cells["passing"].sum()) / max(count_ran(cells), 1)
 
 
 def on_main_backend(tests: pl.DataFrame) -> pl.DataFrame:
-    """Those of the backend that has nearly all of them, or else all."""
+    """The tests of the backend that has nearly all of them, or all if none has."""
     if tests["backend"].n_unique() == 1:
         return tests
     main = tests.filter(pl.len().over("backend") >= NEARLY_ALL * tests.height)

@@ -203,7 +203,7 @@ def _packed(keys: pl.Series) -> bytes:
 
 
 def _names(values: pl.Series) -> Names:
-    """Empty unless every test has a name of this kind."""
+    """The commonest of the values, and their number; none unless every test has one."""
     if values.has_nulls() or (values == "").any():
         return Names()
     return Names(tuple(most_common(values, MOST_NAMES)), values.n_unique())

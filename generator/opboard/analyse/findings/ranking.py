@@ -39,7 +39,7 @@ def _evidence(run: Run, failures: pl.DataFrame, changes: Changes | None = None) 
 
 
 def _find(evidence: Evidence) -> list[Finding]:
-    """Each step sees only what the steps before it leave unexplained."""
+    """All findings, unranked. Each step sees only what the steps before it leave unexplained."""
     not_run = _not_run(evidence)
     evidence = evidence.without(not_run)
     shapes = find_shapes(evidence)
@@ -49,6 +49,7 @@ def _find(evidence: Evidence) -> list[Finding]:
 
 
 def _not_run(evidence: Evidence) -> list[Finding]:
+    """The findings about what kept tests from running."""
     findings: list[Finding] = []
     for rule in RULES:
         if rule.rank == Rank.NOT_RUN:
@@ -57,7 +58,7 @@ def _not_run(evidence: Evidence) -> list[Finding]:
 
 
 def _ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """By rank, then by weight. Equals stay in the order in which they were found."""
+    """The findings by rank, then by weight. Equals stay in the order in which they were found."""
 
     def importance(finding: Finding) -> tuple[Rank, float]:
         pattern = PATTERNS[finding.pattern]
@@ -69,7 +70,7 @@ def _ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 def _with_environment(
     findings: Iterable[Finding], changes: Sequence[EnvironmentChange]
 ) -> Iterator[Finding]:
-    """Give each change to the first finding of each rank that it may explain."""
+    """The findings, with each change on the first of each rank that it may explain."""
     given: set[tuple[Rank, EnvironmentChange]] = set()
     for finding in findings:
         pattern = PATTERNS[finding.pattern]

@@ -38,7 +38,7 @@ def find_shapes(evidence: Evidence) -> list[Finding]:
 
 
 def _search(evidence: Evidence, cells: pl.DataFrame) -> list[Match]:
-    """Look within each large family, then across the families of what is left.
+    """The matches within each large family, and then across the families of what is left.
 
     A distinctive error is itself evidence of one event, so no shape may take just a part of it.
     """
@@ -77,7 +77,10 @@ def _shapes_in(group: pl.DataFrame, cells: pl.DataFrame) -> list[Match]:
 
 
 def _with_strays(matches: list[Match], group: pl.DataFrame) -> list[Match]:
-    """A few strays with the same error are more likely part of the event than a second one."""
+    """The matches, with the group's few other failures added to the first as strays.
+
+    With the same error, they are more likely part of that event than a second one.
+    """
     if matches and matches[0].shape.takes_strays:
         first, strays = matches[0], _without(group, matches)
         if first.tests.height >= NEARLY_ALL * (first.tests.height + strays.height):
@@ -94,7 +97,7 @@ def _splits(matches: Sequence[Match], group: pl.DataFrame) -> bool:
 
 
 def _joined(matches: Sequence[Match]) -> list[Match]:
-    """One op, or one dtype on one backend, is one finding however many errors it fails with."""
+    """The matches, with one for an op, or a dtype on a backend, however many errors it has."""
     joined: dict[Hashable, Match] = {}
     for match in matches:
         shape = match.shape

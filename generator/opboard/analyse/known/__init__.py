@@ -1,4 +1,8 @@
-"""Known failures: which tests an entry covers, whether it still holds, and how to write one."""
+"""Known failures: which tests an entry covers, whether it still holds, and how to write one.
+
+`matching` and `excusing` hold entries against a run, and `staleness` reviews them. `adding` chooses
+the failures for new entries, which `describing` writes.
+"""
 
 from opboard.analyse.known.entry import Entry
 from opboard.analyse.known.excusing import mark_known

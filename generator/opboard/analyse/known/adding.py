@@ -27,19 +27,11 @@ class Added:
     passed_over: int  # fallout, and suites that failed to load
 
 
-def find_additions(  # noqa: PLR0913 - the last two are the command's options
-    run: Run,
-    failed_tries: pl.DataFrame,
-    known: Sequence[Entry],
-    today: date,
-    *,
-    causes: Sequence[str] = (),
-    by_name: bool = False,
-) -> Added:
-    """Entries for the failures that the gate might not accept: all, or those with these causes.
+def held_against(run: Run, failed_tries: pl.DataFrame, known: Sequence[Entry], today: date) -> Run:
+    """The run, with what the entries and the `failed_tries` of earlier runs say of each failure.
 
-    `failed_tries` are those of the runs before. A failure whose error outgrew an entry keeps that
-    entry's last day.
+    That is its entry as `known`, the `mismatch` that a new entry must accept, and the `last_day`
+    of an entry that its error outgrew, which the new one keeps.
     """
     current = [entry for entry in known if not entry.is_expired(today)]
     tests = mark_known(_with_growth(run.tests, failed_tries), current, today)
@@ -49,22 +41,26 @@ def find_additions(  # noqa: PLR0913 - the last two are the command's options
     last_day = row.replace_strict(outgrown["row"], last_days, default=None, return_dtype=pl.Date)
     needs_size = pl.col("grown_to").is_not_null() | row.is_in(outgrown["row"].implode())
 
+    mismatch = pl.when(needs_size).then(MISMATCH_OR_WRONG).otherwise("mismatch")
+    return replace(run, tests=tests.with_columns(mismatch=mismatch, last_day=last_day))
+
+
+def find_additions(run: Run, *, causes: Sequence[str] = (), by_name: bool = False) -> Added:
+    """Entries for the failures that the gate might not accept: all, or those with these causes.
+
+    `run` has been `held_against` the entries that there are.
+    """
     is_open = IS_FAILING & pl.col("known").is_null()
     if causes:
         is_open &= pl.col("cause").is_in(causes)
     # These fail in place of tests that never ran, and knowing of them would not run those.
     stands_in = IS_WHOLE_SUITE if causes else IS_WHOLE_SUITE | pl.col("victim")
-    tests = tests.with_columns(
-        mismatch=pl.when(needs_size).then(MISMATCH_OR_WRONG).otherwise("mismatch"),
-        wanted=is_open & ~stands_in,
-        passed_over=is_open & stands_in,
-        last_day=last_day,
-    )
-    sized, wanted = replace(run, tests=tests), tests["wanted"]
+    tests = run.tests.with_columns(wanted=is_open & ~stands_in, passed_over=is_open & stands_in)
+    wanted = tests["wanted"]
     entries = [
         msgspec.structs.replace(entry, expires=day)
         for day in tests["last_day"].filter(wanted).unique().sort()
-        for entry in entries_for(sized, wanted & tests["last_day"].eq_missing(day), by_name=by_name)
+        for entry in entries_for(run, wanted & tests["last_day"].eq_missing(day), by_name=by_name)
     ]
     return Added(entries, int(wanted.sum()), int(tests["passed_over"].sum()))
 

@@ -148,6 +148,7 @@ def _tightest(tests: list[Test], fields: list[str], exceptions: list[str]) -> Pa
 
 
 def _patterns(tests: dict[int, Test], candidates: list[Pattern]) -> list[Pattern]:
+    """Patterns that cover all the tests: the best candidates, and lists of names for the rest."""
     kept = [
         pattern
         for pattern in _merge(list(_greedy(candidates)))

@@ -21,7 +21,7 @@ Difference = Annotated[float, Meta(ge=0)]
 
 
 class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A test is covered if it matches a value of every field that is given."""
+    """A known failure. It covers the tests that match a value of every field that is given."""
 
     backend: Values = ()
     config: Values = ()
@@ -55,9 +55,11 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
             parse_keyword(expression)
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
+        """The fields that are given, of those that are compared with a test's id."""
         return {name: values for name in MATCHERS if (values := getattr(self, name))}
 
     def why(self) -> str:
+        """The reason, followed by the issue's link if there is one."""
         return f"{self.reason} {self.issue}".strip()
 
     def is_expired(self, today: date) -> bool:
@@ -73,6 +75,7 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
 
 
 def regex(pattern: str) -> str:
+    """The regular expression for a value in which `*` stands for any text."""
     return ".*".join(pl.escape_regex(unescape(part)) for part in WILDCARD.split(pattern))
 
 

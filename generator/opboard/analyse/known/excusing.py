@@ -35,14 +35,20 @@ def mark_known(tests: pl.DataFrame, entries: Sequence[Entry], today: date) -> pl
 
 
 def match_results(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
-    """`match_causes`, where a failure whose error has `outgrown` the entry is not `expected`."""
+    """The pairs of `match_causes`, with `outgrown` where the error is too large.
+
+    Such a failure is not `expected`.
+    """
     pairs = match_causes(entries, tests)
     fits, is_too_large = pl.col("expected"), pl.lit(_is_too_large(entries, tests, pairs))
     return pairs.with_columns(expected=fits & ~is_too_large, outgrown=fits & is_too_large)
 
 
 def match_causes(entries: Sequence[Entry], tests: pl.DataFrame) -> pl.DataFrame:
-    """`match`, with each test's result and whether it fails with the cause that is `expected`."""
+    """The pairs of `match` with each test's result, and whether its failure is `expected`.
+
+    It is if the entry names the failure's cause, or none.
+    """
     pairs = match(entries, tests)
     causes = [entry.cause.strip().lower() for entry in entries]
     words = list(map(_phrase, causes))

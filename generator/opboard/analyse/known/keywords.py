@@ -21,6 +21,7 @@ def words_of(name: str) -> list[str]:
 
 
 def parse_keyword(expression: str) -> Keyword:
+    """The tree of an expression. Raises a ValueError if pytest would not take it."""
     if WORD.fullmatch(expression) and expression not in _OPERATORS:
         return expression
     mistake = ValueError(f"{expression[:200]!r} is not an expression for pytest's -k.")

@@ -182,7 +182,10 @@ def _filter(entry: Entry, ids: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_excepted(exceptions: Sequence[str]) -> pl.Expr:
-    """An exception that missed its test would excuse it, so it is read in every way."""
+    """Whether an exception names the test, in any field and any spelling.
+
+    An exception that missed its test would excuse it.
+    """
     names = [*exceptions, *(_owner_and_name(name)[1] for name in exceptions)]
     words = [*exceptions]
     words += [word for text in exceptions if "[" not in text for word in text.split()]
@@ -193,6 +196,7 @@ def _is_excepted(exceptions: Sequence[str]) -> pl.Expr:
 
 
 def _fits(field: str, patterns: Sequence[str]) -> pl.Expr:
+    """Whether the field matches one of the patterns."""
     wild = [pattern for pattern in patterns if WILDCARD.search(pattern)]
     exact = list(_spellings(field, set(patterns).difference(wild)))
     if field in {"backend", "config", "op", "suite", "check"}:

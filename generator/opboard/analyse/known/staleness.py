@@ -121,6 +121,7 @@ def _count(entries: Sequence[Entry], tests: pl.DataFrame) -> list[EntryState]:
 
 
 def _staleness(state: EntryState, run: Run, places: pl.DataFrame, today: date) -> Staleness | None:
+    """Why the entry no longer holds; None if it does, or if the run cannot tell."""
     entry = state.entry
     if entry.is_expired(today):
         return "expired"

@@ -20,7 +20,7 @@ class SizeGroup(Struct, frozen=True, omit_defaults=True):
 
 
 def by_size(failures: pl.DataFrame) -> tuple[SizeGroup, ...]:
-    """The worst first. Failures without a mismatch are in no group."""
+    """A group for each size, the worst first. Failures without a mismatch are in none."""
     return by_size_within(failures, pl.lit("")).get("", ())
 
 

@@ -65,10 +65,10 @@ def number(group: str) -> pl.Expr:
 
 
 def _numpy_rel() -> pl.Expr:
-    """NumPy leaves out of its relative difference the elements that should be zero.
+    """The relative difference, which is infinite if an element that should be zero failed.
 
-    One of them has failed if that difference is within the tolerance, or if it is too small to
-    account for the absolute one at the largest of the expected values.
+    NumPy leaves such elements out of its own figure. One has failed if that figure is within the
+    tolerance, or too small to account for the absolute one at the largest of the expected values.
     """
     printed = pl.col("printed")
     values = printed.str.extract_all(UNSIGNED).cast(pl.List(pl.Float64), strict=False)

@@ -61,7 +61,7 @@ def size_of(*, non_finite: pl.Expr, integers: pl.Expr) -> pl.Expr:
 
 
 def worst_first(failures: pl.DataFrame) -> pl.DataFrame:
-    """By size, then by how far past the tolerance. Failures without a mismatch come last."""
+    """The failures by size, then by times the tolerance. Those with no mismatch come last."""
     field = pl.col("mismatch").struct.field
     return failures.sort(
         "size", field("times"), field("rel"), descending=True, nulls_last=True, maintain_order=True

@@ -60,7 +60,10 @@ class Tolerances(Struct, frozen=True):
 
 
 def propose(results: pl.DataFrame, causes: Mapping[str, Cause], runs: int) -> Tolerances:
-    """`results` has a row for each failure or failed try: `TEST`, `cause` and `mismatch`."""
+    """A proposal or a refusal for each op, dtype and backend that has numerical failures.
+
+    `results` has a row for each failure or failed try, with `TEST`, `cause` and `mismatch`.
+    """
     compared = [cause.id for cause in causes.values() if cause.kind == "wrong-result"]
     size, near = pl.col("size"), pl.col("size") == "near"
     groups = (

@@ -1,4 +1,4 @@
-"""Spell out the tests that a skip list must hold, and those that it must spare."""
+"""Work out the tests that an exported skip list must hold, and those that it must spare."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

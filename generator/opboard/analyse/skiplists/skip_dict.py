@@ -18,6 +18,7 @@ def is_skip_dict(text: str) -> bool:
 
 
 def read_skip_dict(text: str, source: str) -> Iterator[Entry]:
+    """An entry for each item of the list, with the nearest comment as its reason."""
     try:
         module = ast.parse(text)
         comments = _comments(text)

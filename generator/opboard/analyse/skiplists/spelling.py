@@ -17,11 +17,14 @@ from opboard.read.formats.listed_ids import ListedId, parse_id
 
 @dataclass(frozen=True)
 class Spelling:
+    """How a list writes its ids."""
+
     model: ListedId  # a line to imitate
     added: str = ""  # the folders that the list's paths have in front of the run's
     dropped: str = ""  # or the other way round
 
     def line_for(self, test: Mapping[str, Any]) -> str:
+        """The test's line in this spelling."""
         model, (file, classes) = self.model, locate(test)
         if model.file:
             text = self.added + node_id(test).removeprefix(self.dropped) if file else plain_id(test)

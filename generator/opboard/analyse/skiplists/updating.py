@@ -102,7 +102,7 @@ def _is_of_backend(run: Run, backend: str) -> pl.Expr:
 
 
 def _has_come_and_gone(tests: pl.DataFrame, timeline: Timeline | None) -> pl.Expr:
-    """`are_unstable`, or the test had its present strict xpass before and failed again since."""
+    """Whether a test is unstable, or has had its strict xpass before and failed since."""
     if timeline is None:
         return pl.lit(value=False)
     since = letters.LETTERS.str.slice(pl.col("run"))

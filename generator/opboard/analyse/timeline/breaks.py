@@ -24,6 +24,8 @@ _FIRST_RUNS = 3
 
 @dataclass(frozen=True)
 class Break:
+    """The state of the tests that broke with one group of causes."""
+
     failing: list[int]  # the keys of the tests that fail with it in the latest run
     fingerprint: str  # of those tests, and of the run since which each has failed
     fingerprint_with_lost: str  # the same, if the tests with no result there are still failing
@@ -35,10 +37,10 @@ class Break:
 def find_breaks(
     board: Board, groups: Mapping[str, str], known: pl.Series, pruned: Collection[str]
 ) -> dict[str, Break]:
-    """By the group that `groups` gives each cause. `known` has the keys of known failures.
+    """The state of each group of causes. `groups` gives each cause's group.
 
-    What has failed ever since the history began is no break, except in the groups whose start was
-    `pruned`, where that can no longer be told.
+    `known` has the keys of the known failures. What has failed ever since the history began is no
+    break, except in the groups whose start was `pruned`, where that is no longer known.
     """
     last = len(board.runs) - 1
     since_then = LETTERS.str.slice(pl.col("last") + 1)
@@ -101,7 +103,7 @@ def _tests(board: Board, groups: Mapping[str, str]) -> pl.DataFrame:
 
 
 def _first_groups(board: Board, groups: Mapping[str, str]) -> set[str]:
-    """Those that were there when the history began."""
+    """The groups that were failing already when the history began."""
     first = board.runs[:_FIRST_RUNS]
     whole = next((index for index, run in enumerate(first) if run.complete), 0)
     return {groups[id_] for run in first[: whole + 1] for id_ in run.causes if id_ in groups}

@@ -9,7 +9,7 @@ _BACKGROUND = {"flaky", "slower"}
 
 
 def news_of(board: Board, run: int) -> list[Finding]:
-    """The findings of the run with this index, less the comings and goings of any night."""
+    """The findings of the run with this index, without those about flakes and slower tests."""
     was = letters.LETTERS.str.head(run).str.strip_chars_end(letters.NOT_RUN).str.tail(1)
 
     def is_end_of_flakes(finding: Finding) -> bool:

@@ -27,21 +27,18 @@ class SupportTable:
     cells: pl.DataFrame  # `op`, `column`, `state`, and `reasons` with the commonest first
 
 
-def support_table(  # noqa: PLR0913 - the states need three of them, and the reasons two more
-    run: Run,
-    timeline: Timeline,
-    expected: Expected,
-    *,
-    known: Sequence[Entry],
-    today: date,
-    backend: str = "",
+def support_table(
+    run: Run, timeline: Timeline, expected: Expected, results: pl.DataFrame, backend: str = ""
 ) -> SupportTable:
-    """Each op by backend, or by dtype on one backend. `run` is the last of the timeline."""
+    """The state of each op by backend, or by dtype on one backend.
+
+    `run` is the last of the timeline, and `results` are its tests `with_reasons`.
+    """
     tests = support.op_tests(timeline.tests, support.is_removed(timeline.tests, run, expected))
     if tests.is_empty():
         raise InputError("No test of the run has an op. `opboard show` suggests what to set.")
     names = list(dict.fromkeys([*run.backends, *tests["backend"].unique().sort()]))
-    results, column = _with_reasons(run, known, today), "backend"
+    column = "backend"
     if backend:
         chosen = next((name for name in names if name.lower() == backend.lower()), None)
         if chosen is None:
@@ -74,7 +71,7 @@ def support_table(  # noqa: PLR0913 - the states need three of them, and the rea
     )
 
 
-def _with_reasons(run: Run, known: Sequence[Entry], today: date) -> pl.DataFrame:
+def with_reasons(run: Run, known: Sequence[Entry], today: date) -> pl.DataFrame:
     """The tests that did not pass, with a known failure's `reason`, else their cause or message."""
     tests = mark_known(
         run.tests.drop_nulls("op").remove(IS_PASSING | pl.col("victim")), known, today

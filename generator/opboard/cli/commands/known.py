@@ -24,6 +24,8 @@ Command = Callable[..., None]
 
 
 def _with_run(command: Command) -> Command:
+    """Add the arguments that choose a run, and pass them on as `chosen`."""
+
     @click.argument("inputs", metavar="[RUN]...", nargs=-1)
     @history_option
     @settings_option
@@ -45,6 +47,8 @@ def _with_run(command: Command) -> Command:
 
 
 def _with_entry_options(command: Command) -> Command:
+    """Add the options that describe new entries, and pass them on as `options`."""
+
     @click.option("--reason", default="", help="Why they fail.  [default: the error or comment]")
     @click.option("--issue", default="", metavar="URL", help="Where they are tracked.")
     @click.option(

@@ -172,7 +172,7 @@ class GitHub:
             self.api.write("POST", f"{self.root}/issues/{number}/comments", {"body": body})
 
     def is_us(self, author: str) -> bool:
-        """Whether this login is the token's. An app's token cannot tell which bot it is."""
+        """Whether this login is the token's. For an app's token, which cannot ask, any bot is."""
         return author == self._login if self._login else author.endswith("[bot]")
 
     @cached_property
@@ -251,6 +251,7 @@ class GitHub:
 
 
 def _is_this_job(job: shapes.Job, run: CiRun) -> bool:
+    """Whether this is the job in which opboard itself is running."""
     here = (os.environ.get("GITHUB_RUN_ID"), os.environ.get("RUNNER_NAME"))
     return job.conclusion is None and here == (run.info.id, job.runner_name)
 

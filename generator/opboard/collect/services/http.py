@@ -62,7 +62,7 @@ class Pace:
 
 
 class Api:
-    """One service. Its credentials are sent to its own scheme, host and port, and nowhere else."""
+    """A client for one service. Credentials go only to its own scheme, host and port."""
 
     def __init__(
         self,
@@ -99,6 +99,7 @@ class Api:
         return self._exchange("GET", self._url.join(path), lambda reply: _decode(reply, shape))
 
     def pages(self, path: str, shape: type[T], params: Params | None = None) -> Iterator[T]:
+        """Each page of a list as a `shape`, fetched when it is asked for."""
         url: httpx.URL | None = self._url.join(path).copy_merge_params(
             {"per_page": 100, **(params or {})}
         )
@@ -115,7 +116,7 @@ class Api:
         self._exchange(method, self._url.join(path), httpx.Response.read, body)
 
     def send(self, method: str, path: str, body: Body, shape: type[T]) -> T:
-        """The reply to a write."""
+        """Write, and return the reply as a `shape`."""
         url = self._url.join(path)
         return self._exchange(method, url, lambda reply: _decode(reply, shape), body)
 
@@ -169,6 +170,7 @@ class Api:
             self._remaining = remaining
 
     def _check(self, reply: httpx.Response, asked: httpx.URL, tried: int) -> None:
+        """Raise the error that fits a reply that is no success."""
         if reply.is_success:
             return
         status = reply.status_code

@@ -28,6 +28,7 @@ def today() -> date:
 
 
 def load_known(settings: Settings) -> tuple[Entry, ...]:
+    """The entries of the file; none if there is no file."""
     path = watch(Path(settings.known_failures))
     return load_yaml(path, tuple[Entry, ...], "This entry") if path.exists() else ()
 
@@ -76,7 +77,7 @@ def remove_entries(
 
 
 def _compose(text: str, path: Path) -> yaml.Node | None:
-    """The tree of the text. Loading forgives slips, such as a no-break space, that this cannot."""
+    """The YAML tree of the text, which unlike loading refuses slips such as a no-break space."""
     try:
         return yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from opboard.analyse.known import Entry, EntryState, review
-from opboard.analyse.known.adding import Added, find_additions
+from opboard.analyse.known.adding import Added, find_additions, held_against
 from opboard.analyse.known.staleness import Staleness, listed_field, split, stale_values
 from opboard.analyse.model import Run
 from opboard.analyse.skiplists.exporting import Skips, find_skips, last_results
@@ -87,11 +87,9 @@ class EntryOptions:
 def add_failures(chosen: ChosenRun, options: EntryOptions, causes: Sequence[str] = ()) -> Added:
     """Add the failures that are not yet known: all, or those with the given causes."""
     run = chosen.run
+    failed_tries = (chosen.timeline or blank(run)).failed_tries
     found = find_additions(
-        run,
-        (chosen.timeline or blank(run)).failed_tries,
-        load_known(chosen.settings),
-        today(),
+        held_against(run, failed_tries, load_known(chosen.settings), today()),
         causes=[_cause_id(text, run) for text in causes],
         by_name=options.deselected,  # no later run will show their ops and dtypes
     )

@@ -1,4 +1,4 @@
-"""Keep the rollup and each night between builds. A name says all that it was made from."""
+"""Keep the rollup and each night between builds, under a digest of all that it was made from."""
 
 import hashlib
 import io
@@ -34,10 +34,12 @@ class Packed(msgspec.Struct):
 
 
 def rules_fingerprint(settings: Settings, *more: object) -> str:
+    """A digest of all but the runs that analysis depends on."""
     return _digest(_code_fingerprint(), pl.__version__, settings, *more)
 
 
 def fingerprint(before: str, run: StoredRun) -> str:
+    """The name of the cache after a run, given the name `before` it."""
     return _digest(before, run.info, [part.name for part in run.parts], run.damaged, run.problems)
 
 
@@ -61,6 +63,7 @@ def remembering(history: History, name: str, settings: Settings) -> Iterator[Cal
 
 
 def load(history: History, name: str) -> Rollup | None:
+    """The rollup of that name; None if it is absent or damaged."""
     data = history.read_cache(name)
     if data is None:
         return None
@@ -143,7 +146,7 @@ def _arrow(frame: pl.DataFrame) -> bytes:
 
 @cache
 def _code_fingerprint() -> str:
-    """The code itself, as two installs from git can differ and share a version number."""
+    """A digest of the code, as two installs from git can differ and share a version."""
     package = Path(opboard.__file__).parent
     return _digest([file.read_bytes() for file in code_files(package)])
 

@@ -32,7 +32,10 @@ def damage_after(runs: Sequence[StoredRun]) -> tuple[Problem, ...]:
 
 
 def with_damage_behind_flakes(run: Run, timeline: Timeline, earlier: Sequence[StoredRun]) -> Run:
-    """The run with a problem for each recent damaged part, if that could be why it has flakes."""
+    """The run with a problem for each recent damaged part, if it has flakes.
+
+    That part may have shown them to be breaks.
+    """
     recent = earlier[-RECENT_RUNS:]
     damage = [_depending_on(one.info.id, name) for one in recent for name in one.damaged]
     if not damage or not judged(run, timeline).tests["letter"].is_in([*FLAKES]).any():
@@ -51,7 +54,7 @@ def _depending_on(run_id: str, part: str) -> Problem:
 
 
 def _damage_before_each(runs: Sequence[StoredRun]) -> Iterator[tuple[Problem, ...]]:
-    """For each run, and for one more after the last."""
+    """The problems from earlier damage for each run, and for one more after the last."""
     problems: tuple[Problem, ...] = ()
     yield problems
     for run in runs:
@@ -63,5 +66,6 @@ def _damage_before_each(runs: Sequence[StoredRun]) -> Iterator[tuple[Problem, ..
 
 
 def _makes_up_for(run: StoredRun, damaged: str) -> bool:
+    """Whether the run has a whole part with the tests of the damaged one."""
     old, names = parse_part_name(damaged), (parse_part_name(part.name) for part in run.parts)
     return any(old and name and name.has_the_tests_of(old) for name in names)

@@ -32,6 +32,8 @@ _IS_EXPECTED = (pl.col("age") == 0) | pl.col("lost")
 
 
 class Followed:
+    """A history's runs, sorted into series and analysed when they are asked for."""
+
     def __init__(
         self,
         history: History,
@@ -72,6 +74,7 @@ class Followed:
         return leading([(series, self._size(series)) for series in chosen])
 
     def replay(self, runs: Sequence[StoredRun]) -> Replay:
+        """The analysis of these runs in order, made once."""
         ids = tuple(run.info.id for run in runs)
         if ids not in self._replays:
             replay = Replay(
@@ -114,7 +117,10 @@ class Followed:
         return max(self.series, key=fit)
 
     def before(self, series: Series | None, run_id: str = "") -> Replay | None:
-        """The series up to a stored run, which must not vouch for itself. All of it for no run."""
+        """The replay of a series up to a stored run, or of all of it if none is named.
+
+        The run itself is left out, as it must not excuse its own failures. None if no run is left.
+        """
         ids = [run.info.id for run in self.stored]
         earlier = set(ids[: ids.index(run_id)] if run_id in ids else ids)
         runs = [run for run in series.runs if run.info.id in earlier] if series else []
@@ -124,6 +130,7 @@ class Followed:
         return max(run.counts.tests for run in self.replay(series.runs).rollup.runs)
 
     def _shared_tests(self, *runs: StoredRun) -> int:
+        """How many tests two runs share; 0 if that is under half of the smaller run."""
         old, new = (
             assemble(readings_of(self.history, run), self.settings, self.backend_names).tests["key"]
             for run in runs

@@ -39,7 +39,10 @@ def readings_of(history: History, run: StoredRun) -> list[Reading]:
 
 
 def _with_leftovers(facts: Facts, run: StoredRun) -> Facts:
-    """They are problems of their own part, so that a later attempt can make up for them."""
+    """A part's facts, with the problems of its own leftover reports.
+
+    As problems of that part, they are cleared by a later attempt.
+    """
     own = {(source.path, source.origin) for source in facts.sources} if run.problems else set()
     found = [problem for problem in run.problems if (problem.source, problem.origin) in own]
     return msgspec.structs.replace(facts, problems=(*facts.problems, *found))

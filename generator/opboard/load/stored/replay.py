@@ -43,7 +43,7 @@ class Replay:
         return keys
 
     def checked(self) -> "Replay":
-        """With every byte checked of the runs that are recent, or that the cache does not cover.
+        """The replay, with every byte checked of the runs that are recent or not cached.
 
         The cache sums up the older ones as they were while whole, so a night's cost stays flat.
         """

@@ -22,7 +22,7 @@ Action = Literal["open", "update", "close", "reopen", "wait"]
 
 @dataclass(frozen=True)
 class Issue:
-    """One that opboard opened."""
+    """An issue that opboard opened."""
 
     number: int
     url: str
@@ -35,6 +35,8 @@ class Issue:
 
 @dataclass(frozen=True)
 class Step:
+    """One thing to do on the tracker."""
+
     action: Action
     title: str
     failing: int
@@ -43,7 +45,7 @@ class Step:
 
 
 def plan_issues(site: Site, issues: Sequence[Issue]) -> Iterator[Step]:
-    """New issues come last, the largest first."""
+    """The steps that bring the tracker up to date. New issues come last, the largest first."""
     # A family's id can change when runs are pruned, so an issue is known by its causes.
     causes, by_family = site.board.causes, dict[str, Issue]()
     for issue in sorted(issues, key=lambda issue: (issue.state != "open", issue.number)):
@@ -80,6 +82,7 @@ def plan_issues(site: Site, issues: Sequence[Issue]) -> Iterator[Step]:
 
 
 def _action(issue: Issue, found: Break, run_time: datetime | None) -> Action | None:
+    """What to do with an issue, given what has become of its tests; None for nothing."""
     written = issue.marker.tests
     has_changed = written not in {found.fingerprint, found.fingerprint_with_lost}
     if issue.state == "open":

@@ -34,7 +34,7 @@ class _Issue(Struct):
 
 
 class Tracker:
-    """Finds them by their label, or by the history's note if someone has taken that off."""
+    """opboard's issues, found by their label, or by the history's note if that was taken off."""
 
     def __init__(self, github: GitHub, note: IssuesNote) -> None:
         self._github, self._path = github, f"{github.root}/issues"
@@ -54,7 +54,7 @@ class Tracker:
                     self._add(found)
 
     def carry_out(self, step: Step) -> int:
-        """The number of the step's issue."""
+        """Do the step on GitHub, and return the number of its issue."""
         api = self._github.api
         if step.action == "open":
             fields = {"title": step.title, "body": step.body, "labels": [LABEL]}
@@ -66,6 +66,7 @@ class Tracker:
         return written.number
 
     def note(self) -> IssuesNote:
+        """What the history should remember of the issues."""
         links = (
             IssueLink(number, issue.url, issue.state == "open", issue.marker.causes)
             for number, issue in sorted(self.issues.items())

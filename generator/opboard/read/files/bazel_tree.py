@@ -55,7 +55,10 @@ def _with_tries_merged(rows: pl.DataFrame, sources: Collection[str]) -> pl.DataF
 
 
 def _without_programs(rows: pl.DataFrame) -> pl.DataFrame:
-    """A failed program stays if none of its tests failed, as nothing else would show it."""
+    """The rows without the results of whole programs whose own tests are listed.
+
+    A failed program stays if none of its tests failed, as nothing else would show it.
+    """
     # Whether any test failed: by folder, and by each end of its path, one of which is the target.
     failed: dict[str, bool] = defaultdict(bool)
     for path, fails in rows.remove(_IS_PROGRAM).group_by("source").agg(_IS_FAILING.any()).rows():

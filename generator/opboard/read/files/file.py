@@ -87,7 +87,7 @@ def is_source_code(path: str) -> bool:
 
 
 def promises_report(path: str) -> bool:
-    """Whether a file of this name is missed when nothing can be made of its content."""
+    """Whether the name is a report's or an archive's, so that unreadable content is a problem."""
     return bool(_REPORT_NAME.search(path))
 
 

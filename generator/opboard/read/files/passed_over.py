@@ -64,7 +64,7 @@ def failures_in(path: str, text: str) -> list[str]:
 def unread_failures(
     files: Sequence[tuple[Problem, list[str]]], results: pl.DataFrame
 ) -> Iterator[Problem]:
-    """The problems of the files with any failure that `results` lacks. Others only repeat them."""
+    """The problems of the files that tell of a failure which `results` lacks."""
     if not files:
         return
     failed = results.filter(pl.col("status").is_in(FAILING) | pl.col("flaky"))["name"]

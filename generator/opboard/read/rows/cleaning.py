@@ -23,6 +23,7 @@ _NAMES = tuple(c for c in RESULTS if RESULTS[c] == pl.String and c not in {"sour
 
 
 def clean_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows without colours, control characters and credentials, and with long texts cut."""
     # One pass finds the columns that need more, which nearly none does.
     (is_suspect,) = rows.select(
         pl.col(*_NAMES).str.contains(HINT).any(),
@@ -90,7 +91,10 @@ def masked_run(run: RunInfo) -> RunInfo:
 
 
 def _clean_texts(texts: pl.Series, limit: int) -> pl.Series:
-    """Colours go first, as they may split a secret; clipping last, as it may cut one in two."""
+    """The texts without colours, then masked, and then cut to `limit`.
+
+    In another order, a colour or the cut could split a secret and so hide it.
+    """
     texts = texts.str.replace_all(f"{_COLOUR}|{_CONTROL}", "")
     if texts.str.contains("\r", literal=True).any():
         texts = texts.str.replace_all(r"\r+\n?", "\n")

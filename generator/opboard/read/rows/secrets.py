@@ -89,6 +89,7 @@ HINT = (
 
 
 def mask(text: str) -> str:
+    """The text with `***` in place of each credential."""
     if re.search(HINT, text):
         for rule in RULES:
             text = re.sub(rule, rf"\g<1>{MASK}\g<2>", text)

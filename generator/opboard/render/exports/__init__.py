@@ -11,5 +11,6 @@ FORMATS = ("table", "json", "csv", "junit", "ctrf", "durations")
 
 
 def export(selection: "Selection", form: str) -> str:
+    """The selection in one of `FORMATS`."""
     text: str = import_module(f"{__name__}.{form}").report(selection)
     return text

@@ -23,7 +23,7 @@ def report(selection: Selection) -> str:
 
 
 def csv_text(table: pl.DataFrame) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """The table as CSV, with an apostrophe before text that a spreadsheet would run."""
     # Most columns hold nothing of the kind, and finding that out is cheaper than replacing.
     suspects = table.select(pl.col(pl.String).str.contains(_SUSPECT).any())
     text = spell_controls(pl.col([column.name for column in suspects if column.any()]))

@@ -39,6 +39,7 @@ def test_objects(tests: pl.DataFrame, *more: str) -> list[dict[str, Any]]:
 
 
 def indented(document: object) -> str:
+    """The document as JSON, with a line for each value."""
     return msgspec.json.format(msgspec.json.encode(document), indent=1).decode() + "\n"
 
 
@@ -62,7 +63,7 @@ def cause_object(cause: Cause) -> dict[str, Any]:
 
 
 def report(selection: Selection) -> str:
-    """`counts`, `causes` and `tests` follow the filters; the rest tells of the whole run."""
+    """The run as JSON. `counts`, `causes` and `tests` follow the filters, and the rest does not."""
     run, shown = selection.run, selection.shown
     unsplit = unsplit_names(shown.tests)
     head = {
@@ -99,5 +100,5 @@ def _causes(run: Run) -> list[dict[str, Any]]:
 
 
 def _in_full(record: msgspec.Struct) -> dict[str, Any]:
-    """With the fields that are at their defaults, which stored records leave out."""
+    """A record as a dict, with the defaults that its JSON would leave out."""
     return msgspec.structs.asdict(record)

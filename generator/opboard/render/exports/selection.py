@@ -23,7 +23,7 @@ _BY_STATUS = {str(status): pl.col("status") == status for status in STATUSES} | 
 
 @dataclass(frozen=True)
 class Selection:
-    """A verdict needs the whole run, and a rate needs every status."""
+    """A run at three widths, as a verdict needs all of it and a rate needs every status."""
 
     run: Run
     scope: Run  # narrowed by backend, op and dtype
@@ -32,7 +32,7 @@ class Selection:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        """For a report that others will read as a run: tests picked by status do not make one."""
+        """The problems for an export, with one more if a filter left out some statuses."""
         if self.shown.counts.tests == self.scope.counts.tests:
             return worded(self.run.problems)
         return worded(
@@ -48,7 +48,7 @@ def select(
     dtypes: Sequence[str] = (),
     statuses: Sequence[str] = (),
 ) -> Selection:
-    """Keep the tests that match one value of every filter that has any."""
+    """The run, narrowed to the tests that match one value of every filter that has any."""
     filters = [
         _one_of(run.tests[column], wanted, noun, spell)
         for column, wanted, noun, spell in (
@@ -77,6 +77,7 @@ def _narrowed(run: Run, keep: pl.Expr) -> Run:
 def _one_of(
     column: pl.Series, wanted: Sequence[str], noun: str, spell: Callable[[str], str]
 ) -> pl.Expr:
+    """Whether the column has one of the `wanted` values. One that no test has is refused."""
     present = {value: spell(value) for value in column.drop_nulls().unique().sort()}
     chosen: list[str] = []
     for text in wanted:

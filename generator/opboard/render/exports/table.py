@@ -81,7 +81,7 @@ def _backends(run: Run) -> list[str]:
 
 
 def _rate(run: Run, backend: str, counts: Counts) -> list[str]:
-    """A plus sign says that a problem cost more tests than anyone counted."""
+    """The cells for the pass rate and the tests not run, with `+` if those may be more."""
     if not run.has_rate:
         return []
     mine = [p for p in run.problems if backend == "(all)" or p.origin.backend in {"", backend}]

@@ -1,1 +1,1 @@
-"""Text for a comment or an issue on GitHub."""
+"""Text for GitHub: the pull request's comment and annotations, and tracker issues."""

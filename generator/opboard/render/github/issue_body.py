@@ -27,6 +27,8 @@ class Marker(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Body:
+    """An issue's body: opboard's `own` text, and what people wrote before and after it."""
+
     before: str = ""
     marker: Marker | None = None
     own: str = ""
@@ -42,7 +44,7 @@ class Body:
 
 
 def parse_body(text: str) -> Body:
-    """If a person has edited opboard's part, that counts as theirs from now on."""
+    """The parts of an issue's body. Once a person has edited opboard's part, it is theirs."""
     start = _START.search(text)
     try:
         marker = msgspec.json.decode(start[1], type=Marker) if start else None
@@ -57,5 +59,5 @@ def parse_body(text: str) -> Body:
 
 
 def _checksum(text: str) -> int:
-    """GitHub's editor changes line ends, so spaces do not count."""
+    """A checksum that ignores white space, as GitHub's editor changes line ends."""
     return zlib.crc32("".join(text.split()).encode())

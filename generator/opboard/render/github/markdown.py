@@ -18,6 +18,7 @@ def one_line(text: str, length: int = 300) -> str:
 
 
 def code(text: str) -> str:
+    """The text as a code span, on one line."""
     line = one_line(text) or " "
     ticks = _fence_for(line, 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
@@ -29,6 +30,7 @@ def prose(text: str) -> str:
 
 
 def code_block(lines: list[str]) -> str:
+    """The lines as a fenced block of shell commands."""
     body = "\n".join(lines)
     fence = _fence_for(body, 3)
     return f"{fence}sh\n{body}\n{fence}"
@@ -47,4 +49,5 @@ def _word(word: str) -> str:
 
 
 def _fence_for(text: str, least: int) -> str:
+    """At least `least` backticks, and more than the text has in a row."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -48,7 +48,7 @@ class _Section:
 
 
 def pull_request_report(decision: Decision, settings: Settings) -> str:
-    """Lists are shortened until they fit in a comment, new failures last."""
+    """The report, with its lists shortened to fit in a comment, new failures least."""
     sections = [section for section in _sections(decision) if section.groups]
     writer = _Writer(settings, decision.head)
     opening = f"## {_headline(decision)}\n\n{prose(verdict(decision.head))}"

@@ -36,7 +36,7 @@ def exact_expressions(
 
 
 def grouped(expression: str) -> str:
-    """An expression that `not` applies to as a whole."""
+    """The expression in brackets, where `not` would otherwise apply to only a part of it."""
     inner = expression[1:-1]
     is_enclosed = expression.startswith("(") and expression.endswith(")") and "(" not in inner
     return expression if WORD.fullmatch(expression) or is_enclosed else f"({expression})"

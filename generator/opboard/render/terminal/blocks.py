@@ -25,6 +25,7 @@ _MOST_PROBLEMS = 100
 
 
 def problem_lines(title: str, problems: Sequence[Problem]) -> Iterator[str]:
+    """The problems under a title, and the command that explains them; nothing if none."""
     if not problems:
         return
     yield f"{title}:"
@@ -56,6 +57,7 @@ def failure_lines(title: str, tests: pl.DataFrame, run: Run, settings: Settings)
 
 
 def line_of(test: Mapping[str, Any], note: str = "") -> str:
+    """One test as a line, with its error's size and its note."""
     note = note_on(test) or note
     line = ": ".join(filter(None, (where(test), dotted_name(test))))
     error = labelled_error(test["mismatch"]) if test["size"] else ""

@@ -63,6 +63,7 @@ def _job_lines(decision: Decision) -> Iterator[str]:
 
 
 def _excuses(decision: Decision) -> Iterator[str]:
+    """The lines that count the excused failures, and the tests that did not run."""
     sizes = {
         "known": len(decision.tests("known")),
         "failing the same way in the base": len(decision.tests("base")) + len(decision.base_jobs),

@@ -108,6 +108,7 @@ def _entry_lines(state: EntryState, *, has_run: bool) -> list[str]:
 
 
 def _caveat(run: Run | None) -> list[str]:
+    """The lines that warn of an incomplete run."""
     title = "The run is incomplete, so no test that it lacks counts as gone"
     return list(problem_lines(title, run.problems)) if run else []
 

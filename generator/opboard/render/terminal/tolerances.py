@@ -50,7 +50,7 @@ def as_json(found: Tolerances) -> str:
 
 
 def as_overrides(found: Tolerances) -> str:
-    """A Python module. What it leaves out is named in comments at its end."""
+    """The proposals as a Python module, with comments at its end on what it leaves out."""
     entries: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     left_out = [f"Refused: {' '.join(_cells(r))}: {_why(r)}" for r in found.refused]
     for proposal in found.proposals:

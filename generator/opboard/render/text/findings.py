@@ -30,7 +30,7 @@ def summary(finding: Finding) -> str:
 
 
 def unquoted_error(finding: Finding) -> str:
-    """The error to show beside the sentence, which is none if the sentence quotes it."""
+    """The error to show beside the sentence; empty if the sentence quotes it already."""
     return "" if finding.pattern in {"jobs", "lost"} else finding.error
 
 
@@ -49,7 +49,7 @@ def label(finding: Finding) -> str:
 
 
 def with_causes(count: CauseCount) -> str:
-    """Such as `with one cause`, or `with 3 causes, and some with no message`."""
+    """A phrase such as `with one cause`, or `with 3 causes, and some with no message`."""
     if not count.causes:
         return "with no message"
     causes = f"with {causes_in_families(count)}"
@@ -57,7 +57,7 @@ def with_causes(count: CauseCount) -> str:
 
 
 def causes_in_families(count: CauseCount) -> str:
-    """Such as `3 causes`, or `9 causes in 6 families`."""
+    """A phrase such as `3 causes`, or `9 causes in 6 families`."""
     if count.families == count.causes:
         return "one cause" if count.causes == 1 else f"{count.causes:,} causes"
     if count.families == 1:
@@ -196,6 +196,7 @@ def _failed(finding: Finding, noun: str = "test") -> str:
 
 
 def _shaped(finding: Finding, shape: str) -> str:
+    """The sentence for failures that have a shape, which is a phrase such as `in add`."""
     causes = with_causes(finding.causes)
     if finding.backend and len(finding.scope.backends) > 1:  # the strays are on another
         return f"{_failed(finding)}, nearly all on {finding.backend} and {shape}, {causes}"
@@ -237,7 +238,7 @@ def _few(names: Names, noun: str) -> str:
 
 
 def _changed(finding: Finding) -> str:
-    """The changes of environment. Of many, only the central ones are spelled out."""
+    """The clause on the changes of environment. Of many, only the central ones are spelled out."""
     changes, backends = finding.environment, finding.scope.backends
     central = [change for change in changes if is_central(change, backends)]
     spelled = changes if len(changes) <= 2 else central[:2]

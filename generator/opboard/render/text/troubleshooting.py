@@ -1,4 +1,4 @@
-"""What to do about each problem. The text is the manual's page, to which a link here leads."""
+"""What to do about each problem. `troubleshooting.md` here is a link to the manual's page."""
 
 from collections.abc import Iterable
 from importlib.resources import files

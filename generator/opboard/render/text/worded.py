@@ -1,4 +1,4 @@
-"""Give records their sentences, for readers who cannot ask for them: JSON, templates, the API."""
+"""Fill in the sentences of problems and findings, for JSON, templates and the Python API."""
 
 import dataclasses
 from collections.abc import Callable, Iterable

@@ -45,6 +45,7 @@ PATTERNS = {
 
 
 def date(time: datetime | None, *, clock: bool = False) -> str:
+    """A date such as `4 Jan 2027`, with the time of day if `clock`; empty for no time."""
     if time is None:
         return ""
     return f"{time.day} {time:%b %Y}" + (f", {time:%H:%M} UTC" if clock else "")
@@ -55,6 +56,7 @@ def run_and_date(info: RunInfo) -> str:
 
 
 def duration(seconds: float | None) -> str:
+    """A time in seconds, minutes or hours, whichever reads best."""
     if seconds is None:
         return ""
     if seconds < 100:
@@ -88,6 +90,7 @@ def setting(change: EnvironmentChange) -> str:
 
 
 def clip(text: str | None, length: int) -> str:
+    """The text, cut to `length` characters with `…` as the last."""
     text = text or ""
     return text if len(text) <= length else f"{text[: length - 1]}…"
 

@@ -49,7 +49,10 @@ def _few_dtypes(group: pl.DataFrame, cells: pl.DataFrame) -> Iterator[Match]:
 
 
 def _choices(failed: dict[str, int]) -> Iterator[list[str]]:
-    """The worst dtype, each class, and the two worst. `failed` has the worst first."""
+    """The sets of dtypes to try: the worst, each class, and the two worst.
+
+    `failed` has the number of failures by dtype, the largest first.
+    """
     ranked = list(failed)
     yield ranked[:1]
     classes = [[name for name in ranked if name in members] for members in dtype_families.values()]
@@ -60,7 +63,7 @@ def _choices(failed: dict[str, int]) -> Iterator[list[str]]:
 
 
 def _fields(match: Match, cells: pl.DataFrame) -> Fields:
-    """Two dtypes are called by the name of their class only if no other member was tested."""
+    """The dtypes, and their class. Two are called by it only if no other member was tested."""
     names = match.names
     name = shared_class(names) if len(names) > 1 else ""
     tested = cells_like(cells, match.tests, "backend", "subject")["dtype_column"].unique()

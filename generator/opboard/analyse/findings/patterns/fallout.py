@@ -28,7 +28,7 @@ class Fields(TypedDict):
 
 
 def _fallout(evidence: Evidence) -> Iterator[Finding]:
-    """A test that does the same on several backends is one finding."""
+    """A finding for each test that poisoned or ended its process, on however many backends."""
     poisonings: defaultdict[str, list[Fallout]] = defaultdict(list)
     for fallout in evidence.run.fallouts:
         poisonings[fallout.first_test].append(fallout)

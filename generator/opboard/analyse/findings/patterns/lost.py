@@ -28,7 +28,7 @@ class Fields(TypedDict):
 
 
 def _losses(evidence: Evidence) -> Iterator[Finding]:
-    """Those that failed to load with one error are one finding, and so are many of one kind."""
+    """A finding for each loss. One error's failures to load are one, as are many of a kind."""
     run = evidence.run
     problems = [problem for problem in evidence.problems if problem.kind != "partial"]
     if not problems:
@@ -81,7 +81,7 @@ def _finding(
 
 
 def _weight(finding: Finding) -> float:
-    """A loss that comes with its error can be acted on, and may explain the others."""
+    """More for a loss that comes with its error, which can be acted on and may explain others."""
     return 2 if finding.error else 1
 
 

@@ -54,7 +54,7 @@ def _finding(
 
 
 def _weight(finding: Finding) -> float:
-    """Failures with several errors come after the causes that stand out."""
+    """Most for one error that says what went wrong, and least for several errors."""
     return 1 if finding.fields["is_one_event"] else 0.5 if finding.family else 0
 
 

@@ -23,7 +23,7 @@ _EXCEPTION_LINE = re.compile(r"^(?:E +)?([\w.]{0,200}(?:Error|Exception)\b.*)", 
 
 
 def read_cases(elements: list[Element], suite: Suite) -> list[Case]:
-    """A case for each element. This loop is most of the cost of reading, so it does little."""
+    """A case for each element. This loop is most of the cost of reading, so keep it short."""
     cases = []
     last_class, last_file, suite_name = "", None, suite.suite_of("", None)
     for element in elements:
