@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 
-from opboard.analyse.model import IDENTITY
+from opboard.analyse.tables import IDENTITY
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.load.board import load_board

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from opboard.analyse.model import IDENTITY
+from opboard.analyse.tables import IDENTITY
 from opboard.analyse.timeline import record
 from opboard.analyse.timeline.flakiness import rank_flaky
 from opboard.render.site.site import load_site

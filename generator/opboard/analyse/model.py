@@ -19,24 +19,6 @@ CHANGES: tuple[Change, ...] = get_args(Change)
 
 DEFAULT_BACKEND = "default"
 
-# The columns that tell one test from another.
-IDENTITY = ("backend", "config", "suite", "classname", "name")
-# The class without its module; empty for a plain function.
-OWN_CLASS = (
-    pl.col("classname")
-    .str.strip_prefix(pl.col("suite"))
-    .str.extract(r"([^.]*)$")
-    .alias("own_class")
-)
-# The class that PyTorch made one for a device from: `TestCommon` for `test_ops.TestCommonCUDA`.
-GENERIC_CLASS = (
-    pl.col("classname")
-    .str.replace(r"^.*\.", "")
-    .str.strip_suffix(pl.col("device").fill_null("").str.to_uppercase())
-    .str.strip_suffix("PRIVATEUSE1")
-    .alias("generic_class")
-)
-
 
 class Counts(Struct, frozen=True):
     tests: int = 0
@@ -295,10 +277,3 @@ class Board:
     releases: dict[str, str]  # label by run id, of any branch or series
     all_releases: Releases | None  # None if `runs` has them all
     other_series: tuple[RunSummary, ...]  # the latest run of each, newest first
-
-
-def in_order(tests: pl.DataFrame) -> pl.DataFrame:
-    """The tests sorted by `IDENTITY`. One struct sorts four times as fast as its columns do."""
-    if tests.is_sorted(IDENTITY):
-        return tests
-    return tests[tests.select(pl.struct(IDENTITY).arg_sort()).to_series()]

@@ -9,7 +9,7 @@ import polars as pl
 from opboard.analyse.known import Entry, match
 from opboard.analyse.known.excusing import match_causes
 from opboard.analyse.model import Comparison, Finding
-from opboard.analyse.timeline.record import beside
+from opboard.analyse.tables import beside, is_among
 from opboard.settings.schema import OwnerRule
 
 
@@ -51,7 +51,7 @@ def owned_findings(findings: Sequence[Finding], tests: pl.DataFrame) -> tuple[Fi
     if not findings or not has_owners(tests):
         return tuple(findings)
     keys = pl.concat(finding.keys for finding in findings)
-    owners = tests.select("key", "owners").filter(pl.col("key").is_in(keys.implode()))
+    owners = tests.select("key", "owners").filter(is_among(keys))
     return tuple(
         msgspec.structs.replace(finding, owners=ranked_owners(finding.tests(owners)))
         for finding in findings

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from opboard.analyse.model import Board, Releases, in_order
+from opboard.analyse.model import Board, Releases
+from opboard.analyse.tables import in_order
 from opboard.errors import HistoryError
 from opboard.history import History
 from opboard.load.owners import Owners, owned_board

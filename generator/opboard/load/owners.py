@@ -15,7 +15,7 @@ from codeowners import CodeOwners
 from opboard.analyse.model import Board
 from opboard.analyse.node_ids import locate
 from opboard.analyse.owners import owned_comparison, owned_findings, owners_by_rules, owners_in
-from opboard.analyse.timeline.record import beside
+from opboard.analyse.tables import beside
 from opboard.columns import NAMES
 from opboard.settings import Settings
 from opboard.watched import watch

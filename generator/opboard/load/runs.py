@@ -6,9 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from opboard.analyse.ids.remembered import split_with_earlier, with_raw_id
-from opboard.analyse.model import Run, in_order
+from opboard.analyse.model import Run
 from opboard.analyse.run.analysis import analyse_run, names_that_distinguish
 from opboard.analyse.run.assembly import assemble
+from opboard.analyse.tables import in_order
 from opboard.background import on_threads
 from opboard.errors import InputError
 from opboard.history import History

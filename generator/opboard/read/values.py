@@ -10,12 +10,12 @@ _A_YEAR = 365 * 24 * 3600
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    """The text of UTF-8, UTF-16 or UTF-32 bytes, with or without a byte order mark."""
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def printable(text: str) -> str:
-    """Without the lone surrogates that file names and JSON may hold."""
+    """The text without the lone surrogates that file names and JSON may hold."""
     return text.encode(errors="backslashreplace").decode()
 
 

@@ -46,7 +46,7 @@ def as_backend(name: str) -> str:
 
 
 def _beside_backends(siblings: Iterable[set[str]], paths: Iterable[str]) -> set[str]:
-    """Siblings are of one kind: `x64/` is a backend beside `x32/`, though not beside `arm64/`."""
+    """The names of builds that are backends: `x64/` beside `x32/`, but not by `arm64/`."""
     read = {name for path in paths for segment in WELL_KNOWN.read(path) for name in segment.names}
     builds = {name.text for name in read if name.kind == "build"}
     return {

@@ -6,17 +6,16 @@ and `test_sum[duckdb]`.
 
 import polars as pl
 
-from opboard.analyse.model import OWN_CLASS
+from opboard.analyse.tables import BACKEND_CONFIG, OWN_CLASS
 from opboard.analyse.timeline import letters
 
-_SIDE = ("backend", "config")
 _ID = ("suite", "own_class", "name")
 
 
 def twin_keys(tests: pl.DataFrame) -> pl.Series:
     """A number for each row that it shares with its twins, and with no row of its own backend."""
     exact = tests.select("suite", "classname", "name").hash_rows().alias("twin")
-    side = tests.select(_SIDE).hash_rows()
+    side = tests.select(BACKEND_CONFIG).hash_rows()
     if side.n_unique() < 2:
         return exact
     ids = tests.select("backend", "device", "suite", "classname", "name", twin=exact)
@@ -52,14 +51,14 @@ def failing_only_here(timeline: pl.DataFrame, twins: pl.Series, removed: pl.Seri
         other="backend",
         passes=last.is_in([*letters.PASSING]),
         # The first run from which on it may have failed, or null.
-        doubt_from=pl.when(is_flawed).then(0).when(has_no_result).then(letters.last_good() + 1),
+        may_fail_from=pl.when(is_flawed).then(0).when(has_no_result).then(letters.last_good() + 1),
     )
     return (
         failures.select("key", "backend", "twin", letters.first_bad())
         .join(others, on="twin")
         .filter(pl.col("backend") != pl.col("other"))
         .group_by("key")
-        .agg(alone=pl.col("passes").any() & ~(pl.col("doubt_from") <= pl.col("first_bad")).any())
+        .agg(alone=pl.col("passes").any() & ~(pl.col("may_fail_from") <= pl.col("first_bad")).any())
         .filter("alone")["key"]
     )
 

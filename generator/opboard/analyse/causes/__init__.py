@@ -5,7 +5,7 @@ out what varies, and `kinds` classifies it. `families` then folds causes that ar
 """
 
 from opboard.analyse.causes.families import count_causes, family_title, find_families, with_family
-from opboard.analyse.causes.grouping import NO_MESSAGE, find_causes, is_distinctive
+from opboard.analyse.causes.grouping import NO_MESSAGE, find_causes, is_distinctive, title_column
 
 __all__ = [
     "NO_MESSAGE",
@@ -14,5 +14,6 @@ __all__ = [
     "find_causes",
     "find_families",
     "is_distinctive",
+    "title_column",
     "with_family",
 ]

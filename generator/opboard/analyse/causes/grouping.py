@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -63,6 +64,12 @@ def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, 
     if NO_MESSAGE.id in causes:
         causes[NO_MESSAGE.id] = NO_MESSAGE
     return rows["signature"].replace_strict(groups["signature"], ids).alias("cause"), causes
+
+
+def title_column(causes: Iterable[Cause]) -> pl.Expr:
+    """The title of each row's `cause`; null if that is none of these."""
+    titles = {cause.id: cause.title for cause in causes}
+    return pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String)
 
 
 def is_distinctive(cause: Cause) -> bool:

@@ -9,6 +9,7 @@ import polars as pl
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.same_names import stem
+from opboard.analyse.tables import is_among
 from opboard.records import Facts
 
 
@@ -62,5 +63,5 @@ def finished_sources(facts: Facts, rows: pl.DataFrame, covered: dict[str, set[st
     last = places.group_by("source").agg(pl.col("key", "fails").get(pl.col("position").arg_max()))
     logs -= {path for path in last.filter("fails")["source"] if formats.get(path) == "report-log"}
     logged = places.filter(pl.col("source").is_in(logs))["key"]
-    ending_alike = last.filter(pl.col("key").is_in(logged.implode()))["source"]
+    ending_alike = last.filter(is_among(logged))["source"]
     return logs.union(ending_alike, *(covered.get(log, ()) for log in logs))

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opboard.analyse.completeness.renames import OWNER
 from opboard.analyse.completeness.stops import report_ends
 from opboard.analyse.model import DEFAULT_BACKEND, Run
+from opboard.analyse.tables import BACKEND_CONFIG
 
 # Tests come and go. When this many vanish, and this share of their backend, something stopped.
 MASS = 10
@@ -40,7 +40,7 @@ def _claim(tests: pl.DataFrame, *columns: str, **fields: pl.Expr | str) -> pl.Da
 def _whole_backend(evidence: Evidence) -> pl.DataFrame:
     backend, config = pl.col("backend"), pl.col("config")
     # Beside real backends, the default one holds only the odd test that names none.
-    tests = evidence.without(*OWNER).remove(backend=DEFAULT_BACKEND, config="")
+    tests = evidence.without(*BACKEND_CONFIG).remove(backend=DEFAULT_BACKEND, config="")
     is_there = backend.is_in([*evidence.head.backends, DEFAULT_BACKEND])
     # Without a configuration, tests beside those that have one are judged by their suites.
     return _claim(
@@ -54,23 +54,23 @@ def _whole_backend(evidence: Evidence) -> pl.DataFrame:
 
 
 def _whole_shard(evidence: Evidence) -> pl.DataFrame:
-    tests = evidence.without_file(evidence.without(*OWNER, "shard").drop_nulls("shard"))
-    return _claim(tests, *OWNER, "shard", source=pl.format("shard {}", "shard"))
+    tests = evidence.without_file(evidence.without(*BACKEND_CONFIG, "shard").drop_nulls("shard"))
+    return _claim(tests, *BACKEND_CONFIG, "shard", source=pl.format("shard {}", "shard"))
 
 
 def _end_of_file(evidence: Evidence) -> pl.DataFrame:
-    """An end that is whole suites and nothing else is left to the rule for suites."""
+    """The tests at the end of a report that stops early, unless they are just whole suites."""
     ends = report_ends(evidence.present, evidence.absent, evidence.head).filter("stopped")
-    within_suites = ends.join(evidence.without(*OWNER, "suite"), on="key", how="anti")
+    within_suites = ends.join(evidence.without(*BACKEND_CONFIG, "suite"), on="key", how="anti")
     stopped = pl.col("source").is_in(within_suites["source"].unique().implode())
-    return _claim(evidence.absent.filter(stopped), *OWNER, "source")
+    return _claim(evidence.absent.filter(stopped), *BACKEND_CONFIG, "source")
 
 
 def _whole_suite(evidence: Evidence) -> pl.DataFrame:
     is_named = pl.col("suite") != ""
     return _claim(
-        evidence.without(*OWNER, "suite"),
-        *OWNER,
+        evidence.without(*BACKEND_CONFIG, "suite"),
+        *BACKEND_CONFIG,
         "suite",
         reason=pl.when(is_named).then(pl.lit("")).otherwise(pl.lit("unnamed")),
         source=pl.when(is_named).then("suite").otherwise("backend"),
@@ -79,11 +79,11 @@ def _whole_suite(evidence: Evidence) -> pl.DataFrame:
 
 
 def _whole_file(evidence: Evidence) -> pl.DataFrame:
-    return _claim(evidence.without_file(evidence.absent), *OWNER, "source")
+    return _claim(evidence.without_file(evidence.absent), *BACKEND_CONFIG, "source")
 
 
 def _many_tests(evidence: Evidence) -> pl.DataFrame:
-    """Where tests move between shards, a lost shard takes a few from every file."""
+    """The tests of a backend that lacks very many, as when a lost shard had some of each file."""
     head, present, absent = evidence
     sizes = present.group_by("backend").agg(
         tests=pl.len(),

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 
 from opboard.analyse.completeness.explained import tests_by_problem
 from opboard.analyse.completeness.loss_rules import MASS, RULES, Evidence
-from opboard.analyse.completeness.renames import OWNER, follow_renames, has_owner_in
+from opboard.analyse.completeness.renames import follow_renames, has_backend_in
 from opboard.analyse.completeness.retired import time_to_retire, without_retired
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
+from opboard.analyse.tables import BACKEND_CONFIG, is_among
 from opboard.records import PASSING, Origin, Problem
 from opboard.settings import Settings
 
@@ -42,7 +43,7 @@ class Losses:
 def find_losses(
     present: pl.DataFrame, absent: pl.DataFrame, head: Run, settings: Settings
 ) -> Losses:
-    """`present` and `absent` are what `record.pair` gives for `head`."""
+    """The head's problems and losses. `present` and `absent` are its `record.pair`."""
     nothing = absent["key"].clear()
     skipped = dict.fromkeys(_all_skipped(present, settings), nothing)
     absent = absent.filter((pl.col("age") == 0) | pl.col("lost"))
@@ -50,11 +51,11 @@ def find_losses(
         return Losses(dict.fromkeys(head.problems, nothing) | skipped, absent, pl.DataFrame())
 
     # The result that stood in for a module that did not load is no test to miss.
-    absent = absent.remove(IS_WHOLE_SUITE, has_owner_in(present))
+    absent = absent.remove(IS_WHOLE_SUITE, has_backend_in(present))
     present, absent, renamed = follow_renames(present, absent)
     absent = without_retired(absent, present, head, settings.expected)
     tests = tests_by_problem(head, absent) | skipped
-    absent = absent.remove(pl.col("key").is_in(pl.concat([nothing, *tests.values()]).implode()))
+    absent = absent.remove(is_among(pl.concat([nothing, *tests.values()])))
     for code, rule in RULES.items():
         if absent.is_empty():
             break
@@ -70,7 +71,7 @@ def marked_as_lost(absent: pl.DataFrame, lost: pl.Series, present: pl.DataFrame)
 
     Paths change from night to night, so a lost test follows the other tests of its report.
     """
-    absent = absent.with_columns(lost=pl.col("key").is_in(lost.implode()))
+    absent = absent.with_columns(lost=is_among(lost))
     if lost.is_empty():
         return absent
     moves = present.select("old_source", "source").unique().drop_nulls()
@@ -94,10 +95,10 @@ def _problems_of(code: str, claimed: pl.DataFrame) -> dict[Problem, pl.Series]:
 
 
 def _all_skipped(present: pl.DataFrame, settings: Settings) -> Iterator[Problem]:
-    """A runner that loses its GPU skips everything, and its report looks whole."""
-    outcomes = present.select(*OWNER, "status", "ran_status")
+    """A problem for each backend that skips what used to pass, as when it loses its GPU."""
+    outcomes = present.select(*BACKEND_CONFIG, "status", "ran_status")
     idle = outcomes.filter(pl.col("ran_status").is_in(PASSING), status="skipped")
-    sizes = idle.group_by(OWNER).len().filter(pl.col("len") >= MASS).sort(OWNER)
+    sizes = idle.group_by(BACKEND_CONFIG).len().filter(pl.col("len") >= MASS).sort(BACKEND_CONFIG)
     for backend, config, number in sizes.iter_rows():
         ran = outcomes.filter(IS_PASSING | IS_FAILING, backend=backend, config=config).height
         if ran <= IDLE_SHARE * number and {backend, config}.isdisjoint(settings.expected.retired):

@@ -6,8 +6,7 @@ import polars as pl
 
 from opboard.analyse.completeness.within_run import lost_backend
 from opboard.analyse.model import Run
-
-_PLACE = ("backend", "config")
+from opboard.analyse.tables import BACKEND_CONFIG
 
 
 def without_unstarted(head: Run, base: Run) -> tuple[Run, Run, list[str]]:
@@ -19,15 +18,17 @@ def without_unstarted(head: Run, base: Run) -> tuple[Run, Run, list[str]]:
     if not started or any(problem.origin.job for problem in head.problems):
         return head, base, []
     left_out = (
-        base.tests.group_by(_PLACE)
+        base.tests.group_by(BACKEND_CONFIG)
         .agg(started=pl.col("job").is_in(started).fill_null(value=True).any())
         .remove("started")
-        .join(head.tests.select(_PLACE).unique(), on=_PLACE, how="anti")
-        .sort(_PLACE)
+        .join(head.tests.select(BACKEND_CONFIG).unique(), on=BACKEND_CONFIG, how="anti")
+        .sort(BACKEND_CONFIG)
     )
     excused = set(map(lost_backend, left_out["backend"]))
     return (
         replace(head, problems=tuple(p for p in head.problems if p not in excused)),
-        replace(base, tests=base.tests.join(left_out, _PLACE, "anti", maintain_order="left")),
-        [" ".join(filter(None, place)) for place in left_out.select(_PLACE).iter_rows()],
+        replace(
+            base, tests=base.tests.join(left_out, BACKEND_CONFIG, "anti", maintain_order="left")
+        ),
+        [" ".join(filter(None, place)) for place in left_out.select(BACKEND_CONFIG).iter_rows()],
     )

@@ -4,13 +4,12 @@ import polars as pl
 
 from opboard.analyse.backends.path_names import WELL_KNOWN, fold
 from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.model import OWN_CLASS
+from opboard.analyse.tables import BACKEND_CONFIG, OWN_CLASS
 from opboard.records import FAILING
 
 # A backend or suite was renamed if this share of its tests is there under the new name.
 RENAMED_SHARE = 0.8
 
-OWNER = ("backend", "config")
 
 _IS_NEW = pl.col("old_source").is_null()
 
@@ -27,10 +26,10 @@ def follow_renames(
     if added.is_empty():
         return present, absent, pl.DataFrame()
     absent = absent.with_columns(OWN_CLASS, failed=pl.col("seen_status").is_in(FAILING))
-    absent = _with_new_owners(absent, added, present)
+    absent = _with_new_backends(absent, added, present)
     found = []
     for kept in ("own_class", "suite"):
-        same = [*OWNER, "name", kept]
+        same = [*BACKEND_CONFIG, "name", kept]
         # One new test stands for only one old test.
         old, new = (t.with_columns(nth=pl.int_range(pl.len()).over(same)) for t in (absent, added))
         twins = old.join(new, on=[*same, "nth"], suffix="_new", coalesce=False)
@@ -44,30 +43,32 @@ def follow_renames(
     return present.update(places, on="key"), _with_new_suites(absent, twins), keys
 
 
-def has_owner_in(tests: pl.DataFrame) -> pl.Expr:
+def has_backend_in(tests: pl.DataFrame) -> pl.Expr:
     """Whether one of `tests` has a row's backend and configuration."""
-    return pl.struct(OWNER).is_in(tests.select(OWNER).unique().to_struct().implode())
+    return pl.struct(BACKEND_CONFIG).is_in(
+        tests.select(BACKEND_CONFIG).unique().to_struct().implode()
+    )
 
 
-def _with_new_owners(
+def _with_new_backends(
     absent: pl.DataFrame, added: pl.DataFrame, present: pl.DataFrame
 ) -> pl.DataFrame:
     """The absent tests, those of a backend that left as its copy came under the copy's name."""
-    gone = absent.filter(~has_owner_in(present), age=0)
+    gone = absent.filter(~has_backend_in(present), age=0)
     if gone.is_empty():
         return absent
     seen = present.filter(~_IS_NEW)
     known = {*seen["backend"].unique(), *absent["backend"].unique()}
-    new_tests = added.remove(has_owner_in(seen))
-    new = new_tests.sort(OWNER).partition_by(OWNER, as_dict=True)
-    for old, tests in gone.sort(OWNER).partition_by(OWNER, as_dict=True).items():
+    new_tests = added.remove(has_backend_in(seen))
+    new = new_tests.sort(BACKEND_CONFIG).partition_by(BACKEND_CONFIG, as_dict=True)
+    for old, tests in gone.sort(BACKEND_CONFIG).partition_by(BACKEND_CONFIG, as_dict=True).items():
         names = (name for name in new if _may_be_renamed(old, name, known))
-        if owner := next((name for name in names if _is_copy(new[name], tests)), None):
-            del new[owner]
+        if copy := next((name for name in names if _is_copy(new[name], tests)), None):
+            del new[copy]
             is_old = (pl.col("backend") == old[0]) & (pl.col("config") == old[1])
             absent = absent.with_columns(
                 pl.when(is_old).then(pl.lit(name)).otherwise(column).alias(column)
-                for column, name in zip(OWNER, owner, strict=True)
+                for column, name in zip(BACKEND_CONFIG, copy, strict=True)
             )
     return absent
 
@@ -81,8 +82,8 @@ def _may_be_renamed(old: tuple[str, ...], new: tuple[str, ...], known: set[str])
     return (new[0] == old[0] or new[0] not in known) and (before <= after or after <= before)
 
 
-def _well_known_names(owner: tuple[str, ...]) -> set[str]:
-    names = (name for part in WELL_KNOWN.read("/".join(owner)) for name in part.names)
+def _well_known_names(backend: tuple[str, ...]) -> set[str]:
+    names = (name for part in WELL_KNOWN.read("/".join(backend)) for name in part.names)
     return {fold(name.text) for name in names if name.kind in {"engine", "device"}}
 
 
@@ -98,7 +99,7 @@ def _is_copy(new: pl.DataFrame, old: pl.DataFrame) -> bool:
 
 def _with_new_suites(absent: pl.DataFrame, twins: pl.DataFrame) -> pl.DataFrame:
     """The absent tests, those of a suite that was otherwise renamed under its new name."""
-    suite = [*OWNER, "suite"]
+    suite = [*BACKEND_CONFIG, "suite"]
     moves = twins.group_by(suite).agg(pl.col("suite_new").min(), moved=pl.len())
     share = pl.col("moved") / (pl.col("moved") + pl.len().over(suite))
     renamed = pl.when(share >= RENAMED_SHARE).then("suite_new").otherwise("suite")

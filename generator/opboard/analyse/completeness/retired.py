@@ -10,13 +10,14 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from opboard.analyse.completeness.renames import OWNER, has_owner_in
+from opboard.analyse.completeness.renames import has_backend_in
 from opboard.analyse.known import Entry, match
-from opboard.analyse.model import OWN_CLASS, Run
+from opboard.analyse.model import Run
+from opboard.analyse.tables import BACKEND_CONFIG, OWN_CLASS
 from opboard.read.naming import module_of_file
 from opboard.settings.schema import Expected
 
-_NAMES = (*map(pl.col, (*OWNER, "suite", "name")), OWN_CLASS)
+_NAMES = (*map(pl.col, (*BACKEND_CONFIG, "suite", "name")), OWN_CLASS)
 
 
 def without_retired(
@@ -29,14 +30,14 @@ def without_retired(
         has_name = pl.any_horizontal(name.str.contains(pattern) for name in _NAMES)
         # A name that is back in use must not hide that some of its tests are lost.
         backend = pl.col("backend")
-        in_use = has_owner_in(present.filter(has_name)) | (
+        in_use = has_backend_in(present.filter(has_name)) | (
             backend.is_in(head.backends) & backend.str.contains(pattern)
         )
         absent = absent.remove(has_name, ~in_use)
     now = head.info.time
     if times := [time for time in expected.retired_times() if not now or time <= now]:
         # Only its name retires a whole backend.
-        absent = absent.remove(pl.col("seen_time") < max(times), has_owner_in(present))
+        absent = absent.remove(pl.col("seen_time") < max(times), has_backend_in(present))
     return absent
 
 
@@ -45,7 +46,7 @@ def without_deselected(past: pl.DataFrame, head: Run, entries: Sequence[Entry]) 
     if not entries:
         return past
     # No skip list explains a backend that left nothing at all.
-    absent = past.join(head.tests.select("key"), "key", "anti").filter(has_owner_in(head.tests))
+    absent = past.join(head.tests.select("key"), "key", "anti").filter(has_backend_in(head.tests))
     left_out = absent[match(entries, absent)["row"]].select("key")
     return past.join(left_out, "key", "anti", maintain_order="left")
 

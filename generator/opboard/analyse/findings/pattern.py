@@ -13,6 +13,7 @@ from opboard.analyse.causes import NO_MESSAGE, count_causes, family_title
 from opboard.analyse.counting import most_common
 from opboard.analyse.model import Finding, Names, Run, Scope
 from opboard.analyse.numerics.groups import by_size
+from opboard.analyse.tables import is_among
 from opboard.records import Problem
 
 # A finding keeps this many names of ops and suites, and this much of its example's message.
@@ -59,7 +60,7 @@ class Evidence:
         """The evidence without the tests and problems of these findings."""
         if not findings:
             return self
-        is_left = ~pl.col("key").is_in(pl.concat(f.keys for f in findings).implode())
+        is_left = ~is_among(pl.concat(f.keys for f in findings))
         failures = self.failures.filter(is_left)
         taken = {problem for finding in findings for problem in finding.problems}
         # A job whose process stopped has left no report either, which is the same event.

@@ -12,9 +12,9 @@ from opboard.analyse.known import Entry, mark_known
 from opboard.analyse.known.excusing import match_results
 from opboard.analyse.model import Comparison, Run
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, grown
+from opboard.analyse.tables import beside, is_among
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import WhyNoFlake
-from opboard.analyse.timeline.record import beside
 
 Account = Literal["new", "base", "flaky", "known"]
 ACCOUNTS: tuple[Account, ...] = get_args(Account)
@@ -66,9 +66,7 @@ def with_evidence(
     if failed_tries is not None:
         tests = beside(tests, grown(failures, failed_tries))
         grown_to = pl.coalesce(grown_to, "grown_to")
-    return tests.with_columns(
-        grown_to=grown_to, may_be_a_stop=pl.col("key").is_in(may_be_stops(run).implode())
-    )
+    return tests.with_columns(grown_to=grown_to, may_be_a_stop=is_among(may_be_stops(run)))
 
 
 def give_accounts(failures: pl.DataFrame, known: Sequence[Entry], today: date) -> pl.DataFrame:

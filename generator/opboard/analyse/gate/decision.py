@@ -15,6 +15,7 @@ from opboard.analyse.known import Entry, review
 from opboard.analyse.model import Comparison, Finding, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.run.jobs import fails_as_in_base, unexplained_jobs, without_suites
+from opboard.analyse.tables import is_among
 from opboard.analyse.timeline.compare import (
     NO_PAST,
     Past,
@@ -137,4 +138,4 @@ def decide(  # noqa: PLR0913 - each is one source of excuses
 
 def _newly_skipped(head: Run, base: Run) -> pl.DataFrame:
     passed = base.tests.select(pl.col("key").filter(IS_PASSING)).to_series()
-    return head.tests.filter(~(IS_PASSING | IS_FAILING), pl.col("key").is_in(passed.implode()))
+    return head.tests.filter(~(IS_PASSING | IS_FAILING), is_among(passed))

@@ -14,7 +14,7 @@ from opboard.analyse.known.excusing import mark_known, match_results
 from opboard.analyse.model import Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, grown
-from opboard.analyse.timeline.record import beside
+from opboard.analyse.tables import beside, is_among
 
 # NumPy words this as it does a small miss, so the two have one cause.
 _IS_MISSHAPEN = pl.col("message").str.contains(r"\((?:shapes|dtypes) .* mismatch\)")
@@ -69,7 +69,7 @@ def _with_growth(tests: pl.DataFrame, failed_tries: pl.DataFrame) -> pl.DataFram
     """The tests with `grown_to`. An error with no history may have grown since the gate's base."""
     measured = failed_tries["key"].filter(failed_tries["mismatch"].is_not_null())
     is_large = (pl.col("size") > "near") | _IS_MISSHAPEN
-    may_have_grown = is_large & ~pl.col("key").is_in(measured.implode())
+    may_have_grown = is_large & ~is_among(measured)
     return beside(tests, grown(tests.filter(IS_FAILING), failed_tries)).with_columns(
         grown_to=pl.when(may_have_grown).then(MISMATCH_OR_WRONG).otherwise("grown_to")
     )

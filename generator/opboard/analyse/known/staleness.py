@@ -14,6 +14,7 @@ from opboard.analyse.known.entry import Entry, fits
 from opboard.analyse.known.excusing import match_results
 from opboard.analyse.known.matching import has_suite
 from opboard.analyse.model import DEFAULT_BACKEND, Run
+from opboard.analyse.tables import is_among
 from opboard.analyse.timeline.flakiness import unstable
 
 Staleness = Literal["expired", "passing", "gone", "different"]
@@ -79,7 +80,7 @@ def are_unstable(tests: pl.DataFrame, timeline: pl.DataFrame | None) -> pl.Serie
     # One backend's report, read by itself, may not show which backend it is.
     is_unplaced = ~pl.col("backend").is_in(timeline["backend"].unique().implode())
     elsewhere = is_unplaced & id_.is_in(past.select(id_).to_series().implode())
-    return tests.select(pl.col("key").is_in(past["key"].implode()) | elsewhere).to_series()
+    return tests.select(is_among(past["key"]) | elsewhere).to_series()
 
 
 def is_whole_on(run: Run, backends: Sequence[str]) -> bool:

@@ -6,6 +6,7 @@ A *step* is a failure that has become non-finite, or is far worse than any befor
 import polars as pl
 
 from opboard.analyse.numerics.sizes import MISMATCH, SIZE_TYPE, SIZES, is_worse
+from opboard.analyse.tables import is_among
 
 _WRONG = pl.lit(pl.Series([{"size": "wrong"}], dtype=MISMATCH)).first()
 # A comparison that fails in full and gives no numbers, as for a wrong shape, is no small miss.
@@ -69,7 +70,7 @@ def _records(failures: pl.DataFrame, failed_tries: pl.DataFrame) -> pl.DataFrame
     records = pl.concat([past, now])
     keys = records["key"].filter(records.select("key", "mismatch").hash_rows().is_first_distinct())
     return (
-        with_worst(records.filter(pl.col("key").is_in(keys.filter(keys.is_duplicated()).implode())))
+        with_worst(records.filter(is_among(keys.filter(keys.is_duplicated()))))
         .with_columns(pl.col("worst").shift().over("key"))
         .with_columns(is_step=is_worse(pl.col("mismatch"), pl.col("worst")))
     )

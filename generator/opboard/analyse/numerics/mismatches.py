@@ -85,7 +85,7 @@ def _measured(comparisons: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_differences(comparisons: pl.DataFrame) -> pl.DataFrame:
-    """With `abs` and `rel` filled in from the two values, which may be complex."""
+    """The rows with `abs` and `rel` worked out from the two values, complex or not."""
     values = pl.col("actual", "expected").str.strip_chars("()").str.extract_groups(_COMPLEX)
     actual, expected = (
         [

@@ -7,8 +7,9 @@ from typing import Literal
 import polars as pl
 from msgspec import Struct
 
-from opboard.analyse.model import GENERIC_CLASS, Cause
+from opboard.analyse.model import Cause
 from opboard.analyse.numerics.sizes import Size
+from opboard.analyse.tables import GENERIC_CLASS
 
 # What a proposal needs to know of a test.
 TEST = ("key", "backend", "classname", "name", "check", "op", "device", "dtype_column")

@@ -147,7 +147,7 @@ def _is_constant(column: pl.Series) -> bool:
 
 
 def _identify(rows: pl.DataFrame, ids: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Give each row its op, dtype, backend, configuration and key."""
+    """The rows with their op, dtype, backend, configuration and key."""
     stated = pl.coalesce("declared_backend", "backend", "executor", "path_backend")
     ids = ids.drop(*ID, "absences")
     rows = _beside(rows, ids, _find(rows["raw_id"], ids)).with_columns(

@@ -7,6 +7,7 @@ import polars as pl
 
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import Cause, Fallout
+from opboard.analyse.tables import is_among
 from opboard.records import Problem
 
 # Under xdist the other workers keep passing, so victims are only a share of what follows.
@@ -28,7 +29,7 @@ def find_fallout(
     hits = sorted(_poisonings(tests, causes), key=lambda hit: (-hit.height, hit["source"][0]))
     victims = pl.Series([key for hit in hits for key in hit["key"][1:]], dtype=pl.UInt64)
     fallouts = tuple(Fallout(hit["key"][0], hit["name"][0], hit.height - 1) for hit in hits)
-    return tests.with_columns(victim=pl.col("key").is_in(victims.implode())), fallouts
+    return tests.with_columns(victim=is_among(victims)), fallouts
 
 
 def running_at(stops: Sequence[Problem], tests: pl.DataFrame) -> pl.DataFrame:
@@ -89,7 +90,7 @@ def _poisoned(shard: pl.DataFrame, sticky: list[str]) -> list[int]:
 
 
 def _is_indiscriminate(hit: pl.DataFrame, span: pl.DataFrame) -> bool:
-    """A poisoned worker fails whatever it is given, and not just one op or a few dtypes."""
+    """Whether the error fails any test, as in a poisoned worker, and not just a few kinds."""
     passed = span.filter(pl.col("cause").is_null())
     alike = passed.join(hit, on="dtype_column", how="semi", nulls_equal=True)
     return hit["subject"].n_unique() > 2 and alike.height >= passed.height / 2

@@ -43,7 +43,7 @@ def fails_as_in_base(job: Job, head: Run, base: Run | None) -> bool:
 
 
 def without_suites(jobs: Sequence[Job], suites: Iterable[str]) -> list[Job]:
-    """`inductor/test_x`, `inductor/test_x.py` and `inductor.test_x` are one suite."""
+    """The jobs that are not named as one of the suites, be it as a path or a module."""
     modules = set(map(module_of_file, suites))
     return [job for job in jobs if module_of_file(job.name) not in modules]
 

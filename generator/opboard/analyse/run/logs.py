@@ -3,7 +3,7 @@
 import polars as pl
 
 from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.model import OWN_CLASS
+from opboard.analyse.tables import OWN_CLASS
 
 ADOPTED = ("key", "backend", "config", "suite", "classname", "name")
 

@@ -27,10 +27,10 @@ def with_unique_paths(readings: Sequence[Reading]) -> tuple[list[Reading], dict[
     A file that shares its name goes below a folder for its job, backend or shard, or is numbered.
     """
     files = [_origins(reading.facts) for reading in readings]
-    owners: dict[str, set[str]] = defaultdict(set)
+    folders: dict[str, set[str]] = defaultdict(set)
     for origins in files if len(files) > 1 else ():
         for path, origin in origins.items():
-            owners[stem(path)].add(_owner(origin))
+            folders[stem(path)].add(_folder_for(origin))
 
     seen: Counter[tuple[str, int]] = Counter()
     old_paths: dict[str, str] = {}
@@ -38,8 +38,8 @@ def with_unique_paths(readings: Sequence[Reading]) -> tuple[list[Reading], dict[
     for reading, origins in zip(readings, files, strict=True):
         paths = {}
         for path, origin in origins.items():
-            is_shared = owners and len(owners[stem(path)]) > 1
-            new = f"{_owner(origin)}{path}" if is_shared else path
+            is_shared = folders and len(folders[stem(path)]) > 1
+            new = f"{_folder_for(origin)}{path}" if is_shared else path
             seen[new, origin.attempt] += 1
             number = seen[new, origin.attempt]
             paths[path] = new if number == 1 else f"{new}~{number}"
@@ -68,7 +68,7 @@ def _origins(facts: Facts) -> dict[str, Origin]:
     return problems | {source.path: source.origin for source in facts.sources}
 
 
-def _owner(origin: Origin) -> str:
+def _folder_for(origin: Origin) -> str:
     shard = "" if origin.shard is None else f"shard-{origin.shard}"
     names = (origin.job, origin.backend, origin.config, shard)
     return "".join(f"{name}/" for name in names if name)

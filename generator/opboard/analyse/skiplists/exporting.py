@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from opboard.analyse.causes import title_column
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.ids import split_ids
 from opboard.analyse.known.entry import Entry, fits, unescape
@@ -83,9 +84,7 @@ def last_results(timeline: Timeline, causes: Mapping[str, Cause]) -> pl.DataFram
     run = (len(timeline.run_ids) - 1 - pl.col("ran_age")).cast(pl.Int32)
     tests = timeline.tests.select("key", *COLUMNS, status="ran_status", run=run)
     tests = tests.join(timeline.failed_tries.select("key", "run", "cause"), ["key", "run"], "left")
-    titles = {id_: cause.title for id_, cause in causes.items()}
-    title = pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String)
-    return tests.with_columns(message=title)
+    return tests.with_columns(message=title_column(causes.values()))
 
 
 def starts_another(ids: pl.Series, others: pl.Series) -> pl.Series:

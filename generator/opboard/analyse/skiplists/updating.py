@@ -15,6 +15,7 @@ from opboard.analyse.node_ids import IS_WHOLE_SUITE, dotted_name
 from opboard.analyse.skiplists.exporting import ID
 from opboard.analyse.skiplists.importing import IdLine, entry_of
 from opboard.analyse.skiplists.spelling import spelling_of, with_lines
+from opboard.analyse.tables import is_among
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import RECENT_RUNS
 from opboard.analyse.timeline.record import Timeline
@@ -112,7 +113,7 @@ def _has_come_and_gone(tests: pl.DataFrame, timeline: Timeline | None) -> pl.Exp
         .join(timeline.tests.select("key", "letters"), "key")
         .filter(since.str.contains(letters.BY_STATUS["xfailed"]))
     )
-    return pl.col("key").is_in(relapsed["key"].implode()) | are_unstable(tests, timeline.tests)
+    return is_among(relapsed["key"]) | are_unstable(tests, timeline.tests)
 
 
 def _may_be_a_shard(run: Run, present: int, absent: int) -> bool:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from opboard.analyse.model import IDENTITY, Board
+from opboard.analyse.model import Board
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
+from opboard.analyse.tables import IDENTITY, is_among
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.flakiness import SHORT_STREAK
 from opboard.analyse.timeline.letters import BROKEN, LETTER, LETTERS
@@ -46,7 +47,7 @@ def find_breaks(
     since_then = LETTERS.str.slice(pl.col("last") + 1)
     fails_now = pl.col("last") == last
     may_still_fail = since_then.str.strip_chars(letters.ABSENT + letters.VICTIM) == ""
-    is_unlisted = ~pl.col("key").is_in(known.implode())
+    is_unlisted = ~is_among(known)
     came_back = pl.col("streak") < pl.col("times")
     # A test that has failed this way before may be flaky, so it must outlast a flake.
     needed = pl.when(came_back).then(SHORT_STREAK + 1).otherwise(RUNS_TO_OPEN)

@@ -13,6 +13,7 @@ from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.model import Change, RateMove
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG, steps
 from opboard.analyse.numerics.sizes import is_worse
+from opboard.analyse.tables import is_among
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import ABSENT, LETTER, LETTERS
 from opboard.analyse.timeline.record import DESCRIPTION, FAILED_TRY
@@ -98,7 +99,7 @@ def set_against_past(
     finer = (
         pl.when(pl.col("cause") != own_old_cause, ~pl.col("victim"))
         .then(pl.lit("different"))
-        .when(pl.col("key").is_in(steps(tests.filter(may_be_worse), failed_tries).implode()))
+        .when(is_among(steps(tests.filter(may_be_worse), failed_tries)))
         .then(pl.lit("worse"))
         .when(slower, IS_PASSING, pl.col("old_status").is_in(PASSING))
         .then(pl.lit("slower"))
@@ -112,7 +113,7 @@ def set_against_past(
 
 
 def rate_move(pairs: pl.DataFrame) -> RateMove | None:
-    """Apply each kind of change in turn to the old counts, and note how far it moves the rate.
+    """How far each kind of change moves the pass rate, applied in turn to the old counts.
 
     `pairs` has each test's `previous` and present `status`, null where its run lacks it.
     """

@@ -6,18 +6,19 @@ from typing import Literal
 import polars as pl
 
 from opboard.analyse.completeness.losses import find_losses
-from opboard.analyse.completeness.renames import has_owner_in
+from opboard.analyse.completeness.renames import has_backend_in
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.findings.pattern import Changes
 from opboard.analyse.findings.ranking import describe_changes, without_repeats
-from opboard.analyse.model import IDENTITY, Comparison, Run
+from opboard.analyse.model import Comparison, Run
 from opboard.analyse.node_ids import IS_WHOLE_SUITE
 from opboard.analyse.owners import owned_comparison
 from opboard.analyse.run.environments import environment_changes
+from opboard.analyse.tables import IDENTITY, beside, is_among
 from opboard.analyse.timeline.changes import rate_move, set_against_past
 from opboard.analyse.timeline.flakiness import judge
 from opboard.analyse.timeline.letters import ABSENT, LETTERS
-from opboard.analyse.timeline.record import Timeline, beside, blank, extend, pair, up_to
+from opboard.analyse.timeline.record import Timeline, blank, extend, pair, up_to
 from opboard.records import PASSING
 from opboard.settings import Settings
 
@@ -104,10 +105,10 @@ def still_expected(head: Run, base: Run | None, past: Past) -> Timeline | None:
             lost &= pl.col("job").is_in([job.name for job in head.jobs if job.status != "skipped"])
     elif base and not past.base_id and past.role == "unknown":
         # Two inputs may be one shard each, so only a whole backend shows a new loss.
-        lost = pl.col("lost") | ((pl.col("age") == 0) & ~has_owner_in(base.tests))
+        lost = pl.col("lost") | ((pl.col("age") == 0) & ~has_backend_in(base.tests))
     else:
         return None
-    in_head = pl.col("key").is_in(head.tests["key"].implode())
+    in_head = is_among(head.tests["key"])
     tests = earlier.tests.with_columns(lost=lost).filter(in_head | pl.col("lost"))
     return replace(earlier, tests=tests)
 
@@ -166,7 +167,7 @@ def _followed_by(timeline: Timeline, run: Run) -> Timeline:
 
 
 def _looking_back(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
-    """Tests that were paired with the base alone, with their `letters` of all runs up to it."""
+    """The tests, with their `letters` of all runs up to the base in place of its own."""
     stored = beside(tests.select("key"), timeline.tests.select("key", "letters", "ran_seconds"))
     alone = LETTERS.str.pad_start(len(timeline.run_ids), ABSENT)
     return tests.with_columns(

@@ -9,12 +9,12 @@ from typing import Literal
 
 import polars as pl
 
-from opboard.analyse.model import IDENTITY
 from opboard.analyse.numerics.growth import MISMATCH_OR_WRONG
 from opboard.analyse.numerics.sizes import is_worse, worst_of
+from opboard.analyse.tables import IDENTITY, beside, is_among
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import FAILING, LETTER, LETTERS, PASSING, RETRIED
-from opboard.analyse.timeline.record import FAILED_TRY, Timeline, beside
+from opboard.analyse.timeline.record import FAILED_TRY, Timeline
 
 RECENT_RUNS = 30
 SHORT_STREAK = 2
@@ -74,14 +74,14 @@ def judge(tests: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
     verdicts = _weigh(suspects, _streaks(timeline))
     flakes = verdicts.filter("is_flake")["key"]
     return beside(tests, verdicts.select("key", "why_no_flake")).with_columns(
-        letters.letter(pl.col("key").is_in(flakes.implode()))
+        letters.letter(is_among(flakes))
     )
 
 
 def _streaks(timeline: Timeline) -> pl.DataFrame:
     """The failed tries in recent streaks, with the run that `ended` each (null if none has yet)."""
     runs = len(timeline.run_ids)
-    has_failed = pl.col("key").is_in(timeline.failed_tries["key"].implode())
+    has_failed = is_among(timeline.failed_tries["key"])
     recovered = timeline.tests.select("key", "letters").filter(has_failed).filter(HAS_RECOVERED)
     run, is_retry = pl.col("run"), LETTER == RETRIED
     return (

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from opboard.analyse.causes import title_column
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import EVIDENCE, with_evidence
-from opboard.analyse.model import Comparison, Finding, Night, Run, in_order
+from opboard.analyse.model import Board, Comparison, Finding, Night, Run
+from opboard.analyse.tables import beside, in_order, is_among
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.record import DESCRIPTION, Timeline, beside
+from opboard.analyse.timeline.record import DESCRIPTION, Timeline
 
 MOST_TESTS = 50_000
 TEXT_BYTES = 4_000_000
@@ -24,7 +26,7 @@ def night_of(
     """The run's failed, retried and changed tests, and those of its findings."""
     no_changes = pl.DataFrame(schema={"key": pl.UInt64, "change": str, "old_seconds": float})
     changes = comparison.changes.select(no_changes.columns) if comparison else no_changes
-    is_named = _is_among(pl.concat([changes["key"], *(finding.keys for finding in findings)]))
+    is_named = is_among(pl.concat([changes["key"], *(finding.keys for finding in findings)]))
     present = run.tests.filter(IS_FAILING | pl.col("flaky") | is_named)
     absent = after.tests.select(*DESCRIPTION, "age").filter(pl.col("age") > 0, is_named)
     absent = absent.select(*DESCRIPTION, flaky=False, victim=False)
@@ -38,13 +40,13 @@ def night_of(
     kept = beside(kept, with_evidence(run, comparison, after.failed_tries).select("key", *EVIDENCE))
     kept = beside(kept, after.tests.select("key", "letters"))
     examples = pl.concat([changes["key"].clear(), *(finding.keys.head(1) for finding in findings)])
-    is_example = pl.col("cause").is_first_distinct() | _is_among(examples)
+    is_example = pl.col("cause").is_first_distinct() | is_among(examples)
     needs_trace = ~is_unchanged | is_example
-    titles = {id_: run.causes[id_].title for id_ in kept["cause"].drop_nulls().unique()}
+    causes = [run.causes[id_] for id_ in kept["cause"].drop_nulls().unique()]
     kept = kept.with_columns(
         letters.first_bad(),
         letters.last_good(),
-        title=pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String),
+        title=title_column(causes),
         trace=pl.when(needs_trace).then("trace"),
         trace_left_out=~needs_trace & pl.col("trace").is_not_null(),
     )
@@ -58,6 +60,18 @@ def night_of(
         left_out=tests.height - kept.height,
         packed_tests=file.getvalue(),
     )
+
+
+def failures_when_last_seen(board: Board, causes: set[str]) -> list[pl.DataFrame]:
+    """Each cause's failures in the last `run` that had it, where that run's night is kept."""
+    found, left = [], set(causes)
+    for index in reversed(range(len(board.runs))):
+        last_here = left.intersection(board.runs[index].causes)
+        left -= last_here
+        if last_here and index in board.nights:
+            tests = board.nights[index].tests.filter(pl.col("cause").is_in(last_here))
+            found.append(tests.with_columns(run=index))
+    return found
 
 
 def cut_to_fit(tests: pl.DataFrame, room: int) -> pl.DataFrame:
@@ -79,7 +93,3 @@ def cut_to_fit(tests: pl.DataFrame, room: int) -> pl.DataFrame:
         trace=pl.when(whole).then("trace"),
         cut=~whole & (pl.col("trace").is_not_null() | message.ne_missing(short)),
     )
-
-
-def _is_among(keys: pl.Series) -> pl.Expr:
-    return pl.col("key").is_in(keys.implode())

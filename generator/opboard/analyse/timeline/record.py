@@ -22,8 +22,9 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from opboard.analyse.counting import IS_FAILING
-from opboard.analyse.model import IDENTITY, Run
+from opboard.analyse.model import Run
 from opboard.analyse.run.environments import Environments
+from opboard.analyse.tables import IDENTITY, beside
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import LETTER, LETTERS
 from opboard.records import FAILING
@@ -133,16 +134,6 @@ def causes_not_run(timeline: Timeline) -> dict[str, int]:
     )
     failures = timeline.failed_tries.lazy().join(idle, on=["key", "run"], how="semi")
     return dict(failures.group_by("cause").len().drop_nulls().sort("cause").collect().rows())
-
-
-def beside(tests: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
-    """A left join on `key` that does not copy `tests`, nor `more` if it has the same rows."""
-    keys = tests["key"]
-    if not keys.equals(more["key"]):
-        if more.height > 4 * tests.height:
-            more = more.filter(pl.col("key").is_in(keys.implode()))
-        more = keys.to_frame().join(more, on="key", how="left", maintain_order="left")
-    return tests.hstack(more.drop("key"))
 
 
 def _updated(present: pl.DataFrame, run: Run) -> pl.DataFrame:

@@ -40,7 +40,7 @@ class Step:
     night: Night | None  # if the run was explained
 
 
-def advance(  # noqa: PLR0913
+def advance(  # noqa: PLR0913 - the last three only steer the comparison
     rollup: Rollup | None,
     run: Run,
     ids: pl.DataFrame,

@@ -15,6 +15,7 @@ import polars as pl
 from opboard.analyse.completeness.retired import without_retired
 from opboard.analyse.ids import per_dtype
 from opboard.analyse.model import Run
+from opboard.analyse.tables import is_among
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.letters import ABSENT, LETTERS, VICTIM
 from opboard.records import FAILING, PASSING
@@ -59,7 +60,7 @@ def is_removed(timeline: pl.DataFrame, run: Run, expected: Expected) -> pl.Serie
         runs_since_first = LETTERS.str.strip_chars_start(ABSENT).str.len_bytes()
         births = peers.select(*PAIR, age=runs_since_first.cast(flawed.schema["age"]))
         flawed = flawed.join(births, [*PAIR, "age"], "anti", nulls_equal=True)
-    removed = is_gone & ~pl.col("key").is_in(flawed["key"].implode())
+    removed = is_gone & ~is_among(flawed["key"])
     return timeline.select(removed=removed).to_series()
 
 
@@ -187,7 +188,10 @@ def _states(runs: _Runs) -> dict[State, int]:
 
 @cache
 def _runs_of_pair(text: str, *, among_others: bool) -> _Runs:
-    """Among others, a pair that is only skipped or has just vanished keeps them from working."""
+    """The runs in which a pair's tests had each result.
+
+    Among others, a pair that is only skipped or has just vanished keeps them from working.
+    """
     runs = _union([_runs_of_test(history) for history in text.removeprefix(_NO_DTYPE).split()])
     if not among_others:
         return runs

@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from opboard.analyse.causes import title_column
 from opboard.analyse.counting import IS_FAILING, IS_PASSING
 from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry, mark_known
@@ -76,10 +77,9 @@ def with_reasons(run: Run, known: Sequence[Entry], today: date) -> pl.DataFrame:
     tests = mark_known(
         run.tests.drop_nulls("op").remove(IS_PASSING | pl.col("victim")), known, today
     )
-    titles = {id_: cause.title for id_, cause in run.causes.items()}
     reason = pl.coalesce(
         pl.lit(pl.Series([entry.reason for entry in known], dtype=pl.String)).gather("known"),
-        pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String),
+        title_column(run.causes.values()),
         pl.col("message").str.extract(r"\S.*", 0),
     )
     reasons = tests.select(*support.PAIR, "status", reason=reason.str.head(_LONGEST_REASON))

@@ -9,9 +9,10 @@ import msgspec
 import polars as pl
 
 from opboard.analyse.known import Entry
-from opboard.analyse.model import Night, Run, in_order
+from opboard.analyse.model import Night, Run
 from opboard.analyse.run.analysis import analyse_run
 from opboard.analyse.run.assembly import Assembly, assemble
+from opboard.analyse.tables import in_order
 from opboard.analyse.timeline.flakiness import RECENT_RUNS
 from opboard.analyse.timeline.record import KEPT_RUNS
 from opboard.analyse.timeline.rollup import Rollup, Step, advance

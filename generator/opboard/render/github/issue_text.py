@@ -7,6 +7,7 @@ import polars as pl
 from opboard.analyse.causes import family_title
 from opboard.analyse.model import Cause
 from opboard.analyse.owners import ranked_owners
+from opboard.analyse.tables import is_among
 from opboard.analyse.timeline.breaks import PASSES_TO_CLOSE
 from opboard.render.github.markdown import code, one_line
 from opboard.render.site.issue import issue_text
@@ -23,7 +24,7 @@ def issue_title(causes: Sequence[Cause]) -> str:
 def failing_text(site: Site, causes: list[Cause], keys: Sequence[int]) -> str:
     """The text about the tests with these keys, which fail with the causes in the latest run."""
     group = {site.family_name(causes[0].family) or causes[0].id: causes}
-    is_broken = pl.col("key").is_in(pl.Series(keys, dtype=pl.UInt64).implode())
+    is_broken = is_among(pl.Series(keys, dtype=pl.UInt64))
     failures = failures_in(site, group).filter(is_broken | pl.col("victim"))
     (row,) = cause_rows(site, group, failures)
     owners = [code(name) for name in ranked_owners(failures.filter(is_broken))]

@@ -14,6 +14,7 @@ from opboard.render.failures import by_cause, sizes_in, where
 from opboard.render.github.markdown import code, code_block, one_line, prose
 from opboard.render.rerun import rerun_command
 from opboard.render.site import urls
+from opboard.render.site.views.listing import fair_share
 from opboard.render.text.findings import with_error
 from opboard.render.text.gate import describe_job, note_on, objections
 from opboard.render.text.mismatches import SIZE_WORDS
@@ -179,7 +180,7 @@ class _Writer:
 
     def section(self, section: _Section, room: int) -> str:
         shown = section.groups[: max(room // 4, 1) if room else 0]
-        each = _share([group.size for group in shown], room)
+        each = fair_share([group.size for group in shown], room)
         parts = [self._group(group, each) for group in shown]
         if rest := section.groups[len(shown) :]:
             left_out = sum(group.size for group in rest)
@@ -226,13 +227,3 @@ def _context(test: Mapping[str, Any]) -> str:
     place = one_line(where(test), 100)
     size = test["size"] and SIZE_WORDS[test["size"]].label
     return ", ".join(filter(None, (place and f"on {place}", size, note_on(test))))
-
-
-def _share(sizes: Sequence[int], room: int) -> int:
-    """The most lines that any group may have, so that together they fill `room`."""
-    for index, size in enumerate(sorted(sizes)):
-        each = room // (len(sizes) - index)
-        if size > each:
-            return max(each, 1)
-        room -= size
-    return max(sizes, default=0)

@@ -15,7 +15,7 @@ _MOST_KEYS = 40  # of the environment
 
 
 def issue_text(site: Site, row: CauseRow) -> str:
-    """GitHub's Markdown. Users' text is in code blocks, where it mentions nobody."""
+    """The issue in GitHub's Markdown, with users' text in code blocks, where it mentions nobody."""
     example = row.example
     message = example["message"] if example else next((job.message for job in row.jobs), "")
     sections = {
@@ -72,14 +72,14 @@ def _run(run: RunSummary) -> str:
 
 
 def _reproducer(site: Site, test: Row) -> str:
-    """Nothing for fallout, which passes when it is run by itself."""
+    """The command that reruns the test; empty for fallout, which passes by itself."""
     command = "" if test["victim"] else site.rerun(test)
     warning = "# This test has come and gone lately, so it may pass.\n" * test["unsteady"]
     return command and warning + command
 
 
 def _environment(site: Site, example: Row | None) -> str:
-    """That of the example's backend, or else the run's."""
+    """The environment of the example's backend, or else of the run, a line for each key."""
     own = site.run.environments.get(example["backend"]) if example else None
     lines = [clip(f"{key}={value}", 200) for key, value in (own or site.run.environment).items()]
     if len(lines) > _MOST_KEYS:

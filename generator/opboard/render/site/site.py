@@ -12,9 +12,10 @@ from opboard.analyse.ids import dtype_order, per_dtype
 from opboard.analyse.known import Entry
 from opboard.analyse.model import DEFAULT_BACKEND, Board, Cause, Finding
 from opboard.analyse.owners import has_owners, ranked_owners
+from opboard.analyse.tables import beside, is_among
 from opboard.analyse.timeline import letters, support
 from opboard.analyse.timeline.flakiness import HAS_RECOVERED, rank_flaky
-from opboard.analyse.timeline.record import beside
+from opboard.analyse.timeline.night import failures_when_last_seen
 from opboard.history import History
 from opboard.history.notes import IssueLink, IssuesNote, read_note
 from opboard.load.board import load_board
@@ -26,7 +27,7 @@ from opboard.render.rerun import RERUN_GROUP, join_pieces, recorded_slots, rerun
 from opboard.render.site import urls
 from opboard.render.site.views.charts import Chart
 from opboard.render.site.views.error_trends import error_trends
-from opboard.render.site.views.listing import Row, fair_share
+from opboard.render.site.views.listing import Row, fitting_in_full
 from opboard.render.site.views.losses import touched
 from opboard.render.site.views.outside import OutsideLinks
 from opboard.render.text.findings import label, unquoted_error
@@ -39,10 +40,6 @@ MOST_CAUSES = 500
 MOST_SUITES = 1_000
 MOST_DTYPES = 60
 
-# Room for failures shown in full, in characters. Escaping can make five bytes of one.
-_ROOM_PER_PAGE = 280_000
-_ROOM_PER_SITE = 18_000_000
-_MARKUP_PER_FAILURE = 700
 
 # The order of failures: new ones first, the most recent of them ahead, and fallout last.
 NEWS_FIRST = (pl.col("victim"), pl.col("account") != "new", -pl.col("first_bad").cast(int))
@@ -61,6 +58,8 @@ def load_site(history_location: str, settings: Settings, progress: Progress = si
 
 
 class Site:
+    """The board and the settings, and all that pages derive from them: `site` in templates."""
+
     def __init__(
         self,
         board: Board,
@@ -83,7 +82,7 @@ class Site:
 
     @cached_property
     def backends(self) -> list[str]:
-        """With those that the latest run lacks."""
+        """The latest run's backends, then those that are expected or that earlier runs had."""
         earlier = sorted({name for run in self.board.runs for name in run.by_backend})
         return list(dict.fromkeys([*self.run.backends, *self.settings.expected.backends, *earlier]))
 
@@ -94,7 +93,7 @@ class Site:
 
     @cached_property
     def run_ids(self) -> set[str]:
-        """Those with a page."""
+        """The ids of the runs that have a page."""
         return {run.info.id for run in (*self.board.runs, *self.board.other_series)}
 
     @cached_property
@@ -104,7 +103,7 @@ class Site:
 
     @cached_property
     def dtypes(self) -> list[str]:
-        """Those with a page, family by family."""
+        """The dtypes that have a page, with those of one class together."""
         dtypes = per_dtype(self.board.timeline.select("dtype_column"))
         sizes = dtypes.group_by("dtype_column").len().drop_nulls()
         largest = sizes.sort("len", "dtype_column", descending=[True, False]).head(MOST_DTYPES)
@@ -112,7 +111,7 @@ class Site:
 
     @cached_property
     def suites(self) -> set[str]:
-        """Those with a page, which holds their tests that have no op."""
+        """The suites that have a page, which holds their tests that have no op."""
         tests = self.board.timeline.lazy().filter(pl.col("op").is_null())
         failing = letters.LETTERS.str.contains(f"[{letters.FAILING}]$").sum()
         sizes = tests.group_by("suite").agg(failing.alias("failing"), pl.len())
@@ -121,7 +120,7 @@ class Site:
 
     @cached_property
     def causes(self) -> dict[str, int]:
-        """Those with a page, and their failed tests and jobs now. Past causes come last."""
+        """The causes that have a page, each with its failures now. Past causes come last."""
         largest_first = (cause for run in reversed(self.board.runs) for cause in run.causes)
         now, kept = self.board.runs[-1].causes, {}
         for cause in largest_first:
@@ -163,9 +162,10 @@ class Site:
 
     @cached_property
     def failures(self) -> pl.DataFrame:
-        """The latest run's, with their history and account: new ones first, and fallout last.
+        """The latest run's failures with their history and account, in `NEWS_FIRST` order.
 
-        An `unsteady` one has lately passed after failing; one that is `only_here` is one backend's.
+        An `unsteady` one has lately passed after failing. One that is `only_here` fails on no other
+        backend.
         """
         board = self.board
         failing = with_accounts(
@@ -175,7 +175,7 @@ class Site:
         only_here = failing_only_here(board.timeline, self.twins["twin"], self.removed)
         failing = self.with_history(failing).with_columns(
             unsteady=HAS_RECOVERED,
-            only_here=pl.col("key").is_in(only_here.implode()),
+            only_here=is_among(only_here),
         )
         order = failing.select(pl.arg_sort_by(NEWS_FIRST, maintain_order=True)).to_series()
         return failing if order.is_sorted() else failing[order]  # a copy of millions is dear
@@ -184,13 +184,7 @@ class Site:
     def past_failures(self) -> pl.DataFrame:
         """For each cause that the latest run lacks, its failures in the last `run` that had it."""
         gone = {cause for cause, failures in self.causes.items() if not failures}
-        found = []
-        for index in reversed(range(len(self.board.runs))):
-            last_here = gone.intersection(self.board.runs[index].causes)
-            gone -= last_here
-            if last_here and index in self.board.nights:
-                tests = self.board.nights[index].tests.filter(pl.col("cause").is_in(last_here))
-                found.append(tests.with_columns(run=index))
+        found = failures_when_last_seen(self.board, gone)
         none = self.failures.clear().with_columns(run=0)
         past = pl.concat([none, *found], how="diagonal_relaxed").drop("letters")
         past = beside(past, self.board.timeline.select("key", "letters"))
@@ -219,16 +213,7 @@ class Site:
     @cached_property
     def shown_in_full(self) -> set[int]:
         """The keys of the failures that fit on their op's or suite's page."""
-        texts = (pl.col(name).str.len_chars().fill_null(0) for name in ("message", "trace", "name"))
-        has_op = pl.col("op").is_not_null()
-        sizes = self.failures.filter(has_op | pl.col("suite").is_in(list(self.suites))).select(
-            "key",
-            page=pl.struct("op", pl.when(~has_op).then("suite")).hash(),
-            size=pl.sum_horizontal(texts).cast(pl.Int64) + _MARKUP_PER_FAILURE,
-        )
-        share = fair_share(sizes.group_by("page").agg(pl.sum("size"))["size"], _ROOM_PER_SITE)
-        before = pl.col("size").cum_sum().over("page") - pl.col("size")
-        return set(sizes.filter(before < min(share, _ROOM_PER_PAGE))["key"])
+        return fitting_in_full(self.failures, self.suites)
 
     @cached_property
     def missing(self) -> pl.DataFrame:
@@ -264,7 +249,7 @@ class Site:
 
     @cached_property
     def op_states(self) -> pl.DataFrame:
-        """The same of each op on each backend, over all its dtypes."""
+        """The `state` of each op on each backend, over all its dtypes."""
         return support.support(self.pair_histories, ("op", "backend"))
 
     @cached_property
@@ -279,6 +264,7 @@ class Site:
         return names is not None and name not in names
 
     def with_history(self, tests: pl.DataFrame) -> pl.DataFrame:
+        """The tests with their `letters`, the `recent` ones, `first_bad` and `last_good`."""
         tests = beside(tests, self.board.timeline.select("key", "letters"))
         return tests.with_columns(letters.first_bad(), letters.last_good(), recent=RECENT)
 
@@ -305,7 +291,7 @@ class Site:
         return len(self.board.runs) - 1 if index is None else index
 
     def explorer_url(self, index: int, **filters: str | None) -> str:
-        """The explorer on one run."""
+        """The explorer's address for the run at `index`, with these filters."""
         run = self.board.runs[index]
         return urls.explorer(run=None if run is self.board.runs[-1] else run.info.id, **filters)
 

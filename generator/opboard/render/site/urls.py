@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from opboard.analyse.model import IDENTITY
+from opboard.analyse.tables import IDENTITY
 
 HOME = "index.html"
 CHANGES = "changes.html"

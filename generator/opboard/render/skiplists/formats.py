@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from opboard.analyse.known.keywords import words_of
-from opboard.analyse.model import GENERIC_CLASS
 from opboard.analyse.node_ids import dotted_name, locate, node_ids, plain_id
 from opboard.analyse.skiplists.exporting import Skips, starts_another
+from opboard.analyse.tables import GENERIC_CLASS
 from opboard.render.skiplists.expressions import exact_expressions, grouped
 from opboard.render.skiplists.python import TORCH_DTYPE, decorate_info_call, literal
 from opboard.render.text.lines import printable

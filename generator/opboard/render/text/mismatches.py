@@ -86,7 +86,7 @@ def power(exponent: int) -> str:
 
 
 def figure(number: float, digits: int = 2) -> str:
-    """Rounded, and written as in code: `0.02`, `130` or `1.3e-6`."""
+    """The number rounded, and written as in code: `0.02`, `130` or `1.3e-6`."""
     rounded = float(f"{number:.{digits}g}")
     if not isfinite(rounded) or rounded == 0 or 0.01 <= rounded < 1e4:
         return f"{rounded:g}"

@@ -131,11 +131,11 @@ def error_message(error: Exception) -> str:
 def _phrases(problem: Problem) -> dict[str, str]:
     """The optional parts of sentences. Each is empty unless the problem has what it tells of."""
     p, origin = problem, problem.origin
-    owner = " ".join(n for n in (origin.backend, origin.config) if n not in {"", DEFAULT_BACKEND})
+    place = " ".join(n for n in (origin.backend, origin.config) if n not in {"", DEFAULT_BACKEND})
     others = f" and {p.other_tests:,} more" if p.other_tests else ""
     left = max(p.expected - p.found, 0)
     phrases = {
-        "of_backend": (owner, f" of {owner}"),
+        "of_backend": (place, f" of {place}"),
         "named": (p.subject, f" ({p.subject})"),
         "why": (p.detail, f" ({p.detail.rstrip('.')})"),
         "because": (p.detail, f": {p.detail.rstrip('.')}"),

@@ -8,7 +8,8 @@ import polars as pl
 from msgspec import Raw, json
 
 from opboard.analyse.gate.accounts import count_accounts
-from opboard.analyse.model import CHANGES, IDENTITY, Counts, RunSummary
+from opboard.analyse.model import CHANGES, Counts, RunSummary
+from opboard.analyse.tables import IDENTITY
 from opboard.render.exports.json import cause_object, finding_objects
 from opboard.render.site import urls
 from opboard.render.site.data import badges, downloads, nights

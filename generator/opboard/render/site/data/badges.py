@@ -40,7 +40,7 @@ def files(site: Site) -> Iterator[tuple[str, str]]:
 
 
 def _status(run: Run, counts: Counts) -> tuple[str, str]:
-    """A problem or a failed job cannot always be traced to its backend, so it marks them all."""
+    """A badge's text and colour. A problem or a failed job counts against every backend."""
     if not counts.tests:
         return "no results", AMBER
     if counts.failing:

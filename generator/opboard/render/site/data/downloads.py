@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 from msgspec.structs import asdict
 
-from opboard.analyse.model import IDENTITY, Counts
+from opboard.analyse.model import Counts
+from opboard.analyse.tables import IDENTITY, beside
 from opboard.analyse.timeline import letters
-from opboard.analyse.timeline.record import beside
 from opboard.render.exports.csv import csv_text
 from opboard.render.site import urls
 from opboard.render.site.site import Site

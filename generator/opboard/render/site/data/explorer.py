@@ -14,9 +14,9 @@ import polars as pl
 from msgspec import json
 
 from opboard.analyse.model import RunSummary
+from opboard.analyse.tables import beside
 from opboard.analyse.timeline import letters
 from opboard.analyse.timeline.changes import CHANGE_TABLE, LOOKED_PAST
-from opboard.analyse.timeline.record import beside
 from opboard.analyse.timeline.worse_pairs import worse_pairs
 from opboard.render.exports.csv import FORMULA
 from opboard.render.rerun import RERUN_GROUP, recorded_slots, rerun_pieces

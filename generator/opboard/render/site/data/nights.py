@@ -15,8 +15,8 @@ from msgspec import Raw, Struct, json, msgpack
 
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import give_accounts
-from opboard.analyse.model import CHANGES, IDENTITY, Change
-from opboard.analyse.timeline.record import beside
+from opboard.analyse.model import CHANGES, Change
+from opboard.analyse.tables import IDENTITY, beside
 from opboard.load.owners import Owners
 from opboard.load.stored import cache
 from opboard.render.exports.json import TEST_KEYS
@@ -97,7 +97,10 @@ def _rendered(site: Site) -> dict[int, Rendered]:
 
 
 def _render(site: Site, owners: Owners, index: int) -> bytes:
-    """It may depend only on the night, the runs up to it, the known failures and the owners."""
+    """A night's `Rendered`, packed for the cache.
+
+    It may depend only on the night, the runs up to it, the known failures and the owners.
+    """
     night, time = site.board.nights[index], site.board.runs[index].info.time
     tests = night.tests.with_columns(run=index)
     failures = give_accounts(

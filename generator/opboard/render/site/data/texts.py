@@ -18,7 +18,7 @@ _ROW_BYTES = 20
 
 
 def chunk_texts(texts: pl.DataFrame, causes: Mapping[str, Cause]) -> list[pl.DataFrame]:
-    """`texts` has distinct rows of `message`, `trace` and `cause`, and keeps its order."""
+    """The distinct rows of `message`, `trace` and `cause`, cut to fit and in ordered chunks."""
     turn = pl.int_range(pl.len()).over("cause")
     texts = cut_to_fit(texts, WHOLE_BYTES).with_columns(kept=turn.rank("ordinal") <= MOST_TEXTS)
     cause = pl.when("kept").then("cause")
@@ -36,7 +36,7 @@ def chunk_texts(texts: pl.DataFrame, causes: Mapping[str, Cause]) -> list[pl.Dat
 
 
 def encode_chunk(chunk: pl.DataFrame) -> dict[str, object]:
-    """Traces share most of their lines, so each is a count of `lines` that are stored once."""
+    """The chunk by column. Traces share most of their `lines`, so each is stored once."""
     traces = chunk["trace"].str.split("\n")
     table = chunk.drop("trace").with_columns(line_count=traces.list.len())
     lines = coded(traces.drop_nulls().explode(empty_as_null=False))

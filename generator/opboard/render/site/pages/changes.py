@@ -20,7 +20,7 @@ def pages(site: Site) -> Iterator[Page]:
 
 
 def changed_tests(site: Site, most: int) -> dict[Change, Listing[Row]]:
-    """Tests that had been steady come first, and fallout last."""
+    """The lists of changed tests, with those that had been steady first and fallout last."""
     if site.board.comparison is None:
         return {}
     changes = site.with_history(site.board.comparison.changes)

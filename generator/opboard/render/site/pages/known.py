@@ -17,6 +17,8 @@ _CAUSES_PER_ENTRY = 2
 
 
 class DescribedEntry(Entry, frozen=True):
+    """An entry with the method `describe`, which templates call."""
+
     describe = describe_entry
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opboard.analyse.model import IDENTITY
+from opboard.analyse.tables import IDENTITY
 from opboard.render.site import urls
 from opboard.render.site.page import Page
 from opboard.render.site.site import Site

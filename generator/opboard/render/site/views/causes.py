@@ -45,7 +45,7 @@ class CauseRow:
 
     @property
     def where(self) -> str:
-        """A part is named only if every failure, fallout aside, has it."""
+        """The ops, dtypes and backends: by name if all failures share one, else by number."""
         backends = [] if [name for name, _ in self.backends] == [DEFAULT_BACKEND] else self.backends
         parts = ((self.ops, "op"), (self.dtypes, "dtype"), (backends, "backend"))
         return ", ".join(

@@ -128,7 +128,7 @@ def chart(
     floor: Value | None = None,
     absent: str = "no value",
 ) -> Chart:
-    """The axis spans the values, and the `floor` if there is one."""
+    """A chart whose axis spans the values, and the `floor` if there is one."""
     known = sorted((value for value in (floor, *values) if value), key=lambda value: value.number)
     low, high = (known[0], known[-1]) if known else (Value(0, ""), Value(0, ""))
     span = high.number - low.number

@@ -52,7 +52,7 @@ def accounts_by_backend(site: Site) -> dict[str, Accounts]:
 
 
 def backends_in_use(site: Site) -> list[CountsRow]:
-    """A backend that was given up keeps its page, but not its row."""
+    """The rows of the backends that are not given up. Those keep only their page."""
     expected = site.settings.expected.backends
     rows = backend_rows(site)
     return [row for row in rows if row.counts.tests or row.missing or row.name in expected]

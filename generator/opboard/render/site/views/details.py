@@ -7,6 +7,7 @@ import polars as pl
 
 from opboard.analyse.counting import count_by
 from opboard.analyse.model import Counts
+from opboard.analyse.tables import is_among
 from opboard.render.site.site import Site
 from opboard.render.site.views.listing import (
     NOTHING,
@@ -33,7 +34,7 @@ class Details:
 
 
 def details(site: Site, by: Literal["op", "suite"], names: list[str]) -> dict[str, Details]:
-    """A test is on its op's page, and on its suite's only if it has no op."""
+    """The details of each named op or suite. A suite's are about its tests that have no op."""
     if not names:
         return {}
     has_op = pl.col("op").is_not_null()
@@ -41,9 +42,7 @@ def details(site: Site, by: Literal["op", "suite"], names: list[str]) -> dict[st
     tests = site.run.tests.select(_COUNTED).filter(belongs)
     counts = count_by(tests, by)
     failing = site.failures.filter(belongs)
-    shown = failing.filter(
-        pl.col("key").is_in(pl.Series(list(site.shown_in_full), dtype=pl.UInt64).implode())
-    )
+    shown = failing.filter(is_among(pl.Series(list(site.shown_in_full), dtype=pl.UInt64)))
     failures = grouped(shown, by, sizes_of(failing, by))
     fallout = sizes_of(site.victims.filter(belongs), by)
     missing = listings(site.missing.filter(belongs), by, most=100, budget=3_000)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import polars as pl
 
 from opboard.analyse.ids import dtype_order
-from opboard.analyse.model import IDENTITY
 from opboard.analyse.numerics.sizes import NEAR
+from opboard.analyse.tables import IDENTITY
 from opboard.render.site.views.listing import Row, fair_share
 from opboard.render.text.mismatches import power
 
@@ -79,7 +79,7 @@ class Scatter:
 
 
 def strips(failures: pl.DataFrame) -> Strips:
-    """`failures` all have a size, and come worst first."""
+    """The strip plots of failures that all have a size and come worst first."""
     shown = _in_common_dtypes(failures)
     exponent = _FIELD("times").clip(1).log10()
     # A few wild results must not press all others together.
@@ -115,7 +115,7 @@ def strips(failures: pl.DataFrame) -> Strips:
 
 
 def scatter(failures: pl.DataFrame) -> Scatter | None:
-    """Of a failure's two differences, the one that is closer to its tolerance is drawn."""
+    """The scatter plots, of the difference that is closer to its tolerance; None if empty."""
     times = _FIELD("times")
     tolerance = pl.when(_FIELD("abs") / _FIELD("atol") <= times).then(_FIELD("atol"))
     x = tolerance.otherwise(_FIELD("rtol")).log10()

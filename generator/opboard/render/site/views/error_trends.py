@@ -36,7 +36,7 @@ def error_trends(board: Board, failures: pl.DataFrame) -> dict[int, Chart]:
 
 
 def _trend(runs: Sequence[RunSummary], results: str, mismatches: dict[int, Mismatch]) -> Chart:
-    """On a logarithmic scale that starts where the test passes, with NaN above all else."""
+    """One test's chart, on a logarithmic scale from passing up to NaN."""
     finite = {index: m for index, m in mismatches.items() if m["size"] != "non-finite"}
     has_tolerance = all(mismatch["times"] is not None for mismatch in finite.values())
     if not has_tolerance:

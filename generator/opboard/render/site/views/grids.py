@@ -81,7 +81,7 @@ def op_cells(site: Site, column: str) -> OpCells:
 
 
 def op_cells_within(site: Site, page: str, column: str) -> Mapping[str | None, OpCells]:
-    """The same within each backend, or within each dtype."""
+    """The `op_cells` of each backend, or of each dtype."""
     cells = _with_sizes(site, site.pairs, PAIR).select(*PAIR, *Cell.__struct_fields__)
     return _tables(cells, (page, "op", column), Cell)
 
@@ -106,7 +106,7 @@ def room_for_rows(grid: Grid) -> int:
 
 
 def fitted(grid: Grid) -> Grid:
-    """Cut to one page, leaving out the ops that simply work before any other."""
+    """The grid cut to one page, without the ops that simply work before any other."""
     room = room_for_rows(grid)
     if len(grid.rows) <= room:
         return grid
@@ -116,7 +116,7 @@ def fitted(grid: Grid) -> Grid:
 
 
 def by_concern(grid: Grid, columns: int | None = None) -> Concerns:
-    """The rows by what their first `columns` show, with ops that fail before those in doubt."""
+    """The rows by what their first `columns` show. Ops that fail precede those with no result."""
     rows: defaultdict[int, list[Any]] = defaultdict(list)
     for row in grid.rows:
         rows[_concern(row[1][:columns])].append(row)
@@ -194,7 +194,7 @@ def _kept_columns(
 
 
 def _with_sizes(site: Site, cells: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
-    """The cells with the `size` of their worst failure. A small miss must not hide a crash."""
+    """The cells with the `size` of their worst failure, unless a miss would hide a crash."""
     size = pl.col("size")
     sizes = (
         per_dtype(site.failures.select(*PAIR, "size", "victim"))

@@ -12,6 +12,11 @@ from opboard.analyse.model import CHANGES, Change
 Row = Mapping[str, Any]
 T = TypeVar("T")
 
+# Room for failures shown in full, in characters. Escaping can make five bytes of one.
+_ROOM_PER_PAGE = 280_000
+_ROOM_PER_SITE = 18_000_000
+_MARKUP_PER_FAILURE = 700
+
 # What a table shows of a test, where the frame has it.
 _COLUMNS = (
     *("key", "backend", "config", "suite", "classname", "name", "op", "status"),
@@ -76,6 +81,20 @@ def grouped(rows: pl.DataFrame, by: str, sizes: dict[Any, int]) -> dict[Any, Lis
     for row in rows.iter_rows(named=True):
         groups[row[by]].append(row)
     return {name: Listing(group, sizes[name]) for name, group in groups.items()}
+
+
+def fitting_in_full(failures: pl.DataFrame, suites: set[str]) -> set[int]:
+    """The keys of the first failures of each op, and of each of `suites`, that fit on its page."""
+    texts = (pl.col(name).str.len_chars().fill_null(0) for name in ("message", "trace", "name"))
+    has_op = pl.col("op").is_not_null()
+    sizes = failures.filter(has_op | pl.col("suite").is_in(list(suites))).select(
+        "key",
+        page=pl.struct("op", pl.when(~has_op).then("suite")).hash(),
+        size=pl.sum_horizontal(texts).cast(pl.Int64) + _MARKUP_PER_FAILURE,
+    )
+    share = fair_share(sizes.group_by("page").agg(pl.sum("size"))["size"], _ROOM_PER_SITE)
+    before = pl.col("size").cum_sum().over("page") - pl.col("size")
+    return set(sizes.filter(before < min(share, _ROOM_PER_PAGE))["key"])
 
 
 def fair_share(sizes: Iterable[int], budget: int) -> int:

@@ -38,7 +38,7 @@ def in_brief(problems: Sequence[Problem], findings: Sequence[Finding]) -> list[P
 
 
 def _as_one(group: Sequence[Problem], findings: Sequence[Finding]) -> Problem:
-    """In the words of the finding that is about them all and no other backend, if there is one."""
+    """One problem for the group, in the words of the finding about just these, if any."""
     first, backends = group[0], {problem.origin.backend for problem in group}
     for finding in findings:
         sources = {problem.source for problem in finding.problems}
