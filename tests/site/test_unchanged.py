@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -16,7 +17,10 @@ from opboard.cli import unchanged
 from opboard.history import runs as stored_runs
 from opboard.history.notes import IssuesNote, write_note
 from opboard.plugin import build as mkdocs_build
+from opboard.render.site.build import templates
+from opboard.render.site.build.compiled import compiled_templates
 from support.commands import command
+from support.pages import snapshot
 from support.reports import suite
 
 CASES = '<testcase classname="test_a" name="test_add" file="test_a.py"><failure/></testcase>'
@@ -222,3 +226,18 @@ def test_every_file_of_the_project_that_a_build_opens_is_watched(here):
     assert here / "test_a.py" in read
     assert not {p for p in read - files if not any(map(p.is_relative_to, folders))}
     assert Path(opboard.__file__) in folders
+
+
+def test_compiled_templates_change_no_byte_even_if_damaged(here, monkeypatch):
+    def site(name):
+        command("build", "reports", "--out", name)
+        return snapshot(here / name)
+
+    (here / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(here / "temporary"))
+    monkeypatch.setattr(templates, "compiled_templates", compiled_templates.__wrapped__)
+    cold = site("cold")
+    assert site("warm") == cold
+    file = next(here.glob("temporary/*/opboard-*.cache"))
+    file.write_bytes(file.read_bytes()[:20])
+    assert site("damaged") == cold

@@ -72,7 +72,8 @@ class Steps:
 def _surroundings() -> object:
     """All but files and arguments that a step can depend on. The date expires known failures."""
     variables = sorted(item for item in os.environ.items() if item[0] not in _IGNORED_VARIABLES)
-    libraries = [path for folder in sys.path for path in sorted(Path(folder).glob("*.*-info"))]
+    installed = (path for folder in sys.path for path in sorted(Path(folder).glob("*.*-info")))
+    libraries = [(path, path.lstat().st_mtime_ns) for path in installed]
     return Path.cwd(), datetime.now(UTC).date(), variables, _PACKAGE, sys.version, libraries
 
 
