@@ -56,6 +56,7 @@ def night_in_workflow(number, inputs, scratch):
     """The cost of opboard's commands on that night. Their project is left in `scratch`."""
     project, origin = scratch / "project", scratch / "origin"
     with FakeGitHub() as github:
+        github.remaining = 10**6  # a year's requests would run into the hourly limit
         earlier = emptied(scratch / "earlier")
         if number > 1:
             for before in range(1, number):
