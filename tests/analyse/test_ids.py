@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opboard.analyse.ids import dtype_column, dtype_families, dtype_order, op_spellings, split_ids
+from opboard.analyse.ids import dtype_classes, dtype_column, dtype_order, op_spellings, split_ids
 from opboard.analyse.ids.parts import PARTS
 from opboard.analyse.ids.vocabulary import pytorch_ops, squash
 from opboard.settings.schema import Named, Settings
@@ -388,8 +388,8 @@ def test_columns_are_ordered_by_kind_and_width():
 
 
 def test_families_hold_columns():
-    assert dtype_families["reduced precision"] == {"float16", "bfloat16"}
-    assert all(dtype_column(name) == name for family in dtype_families.values() for name in family)
+    assert dtype_classes["reduced precision"] == {"float16", "bfloat16"}
+    assert all(dtype_column(name) == name for family in dtype_classes.values() for name in family)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_a_log_is_named_as_its_report_would_be(lost, sibling, artifact, expected
 
 
 @pytest.mark.parametrize(
-    ("name", "family", "shard", "shards"),
+    ("name", "matrix", "shard", "shards"),
     [
         ("test cuda 3/16", "test cuda", 3, 16),
         ("test: [cuda, 1]", "test", None, None),
@@ -36,9 +36,9 @@ def test_a_log_is_named_as_its_report_would_be(lost, sibling, artifact, expected
         ("ops / test (3.11/12)", "ops / test", None, None),
     ],
 )
-def test_job_names(name, family, shard, shards):
+def test_job_names(name, matrix, shard, shards):
     origin = naming.job_origin(job(name))
-    assert (naming.family(name), origin.shard, origin.shards) == (family, shard, shards)
+    assert (naming.matrix_of(name), origin.shard, origin.shards) == (matrix, shard, shards)
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ class Gathering:
     jobs: list[CiJob]
     uploads: list[Upload]
     examples: list[tuple[CiJob, Artifact]]  # from every attempt, to name logs after
-    test_families: set[str]
+    test_matrices: set[str]
     chores: set[CiJob]  # jobs whose failure loses no tests, such as lint and benchmarks
     logs: dict[CiJob, Path | None] = field(default_factory=dict)
 
@@ -60,7 +60,7 @@ class Gathering:
     def without_report(self) -> list[CiJob]:
         """The jobs that should have left a report and did not."""
         reported = {upload.job for upload in self.uploads if upload.is_report and upload.job}
-        families = self._families_with(reported)
+        matrices = self._matrices_with(reported)
         return [
             job
             for job in self.jobs
@@ -68,15 +68,15 @@ class Gathering:
             and not _is_benchmark(job)
             and job.outcome not in {"was skipped", "is unfinished"}
             and (
-                naming.family(job.name) in families
+                naming.matrix_of(job.name) in matrices
                 or self._failed_at_work(job)
                 or self._missed_its_report(job)
             )
         ]
 
-    def _families_with(self, jobs: Iterable[CiJob]) -> set[str]:
-        """The families of these jobs, and of those that left reports in an earlier run."""
-        return self.test_families | {naming.family(job.name) for job in jobs}
+    def _matrices_with(self, jobs: Iterable[CiJob]) -> set[str]:
+        """The matrices of these jobs, and of those that left reports in an earlier run."""
+        return self.test_matrices | {naming.matrix_of(job.name) for job in jobs}
 
     def _failed_at_work(self, job: CiJob) -> bool:
         """Whether the job did not pass, and is no chore such as lint."""
@@ -118,13 +118,13 @@ class Gathering:
         if not isinstance(upload.file, Unavailable) or naming.says_report(artifact):
             return False
         reports = [one for one in self.uploads if one.has_results]
-        kinds = {naming.family(stem(one.artifact.name)) for one in reports}
-        if naming.family(stem(artifact.name)) in kinds or naming.says_test(artifact.name):
+        kinds = {naming.matrix_of(stem(one.artifact.name)) for one in reports}
+        if naming.matrix_of(stem(artifact.name)) in kinds or naming.says_test(artifact.name):
             return False
         reported = {one.job for one in reports if one.job}
-        families = self._families_with(reported)
+        matrices = self._matrices_with(reported)
         return bool(upload.jobs) and all(
-            naming.family(job.name) not in families
+            naming.matrix_of(job.name) not in matrices
             and (naming.says_no_tests(job.name) or naming.says_product(artifact))
             for job in upload.jobs
             if job not in reported
@@ -178,7 +178,7 @@ def plan(
     artifacts: Sequence[Artifact],
     choice: Choice,
     stored: Sequence[Facts],
-    test_families: set[str],
+    test_matrices: set[str],
 ) -> Gathering:
     """What is left to fetch of a run whose `stored` parts the history has."""
     known = _executions(stored)
@@ -200,7 +200,7 @@ def plan(
     started = [job for job in jobs if job.outcome != "was skipped"]
     uploaders = pairing.Uploaders([job for job in started if job.name != WHOLE_RUN])
     uploads = [Upload(artifact, uploaders.possible(artifact)) for artifact in artifacts]
-    uploads = _worth_fetching(uploads, choice, test_families)
+    uploads = _worth_fetching(uploads, choice, test_matrices)
     # A job that was skipped may have been waiting for the chore.
     held_up = any(
         choice.counts(job) and not naming.says_chore(job.name) for job in skipped.values()
@@ -211,25 +211,25 @@ def plan(
         jobs=[job for job in (*skipped.values(), *started) if is_new(job)],
         uploads=[upload for upload in uploads if is_wanted(upload)],
         examples=[(upload.job, upload.artifact) for upload in uploads if upload.job],
-        test_families=test_families,
+        test_matrices=test_matrices,
         chores=(set() if held_up else chores) | set(filter(_is_benchmark, started)),
     )
 
 
-def _worth_fetching(uploads: list[Upload], choice: Choice, families: set[str]) -> list[Upload]:
+def _worth_fetching(uploads: list[Upload], choice: Choice, matrices: set[str]) -> list[Upload]:
     """The uploads that may be reports, among them the only upload of any test job."""
     wanted = [upload for upload in uploads if choice.wants(upload.artifact)]
     if choice.artifacts:
         return wanted
     served = {job for upload in wanted for job in upload.jobs}
-    families = families | {naming.family(upload.job.name) for upload in wanted if upload.job}
+    matrices = matrices | {naming.matrix_of(upload.job.name) for upload in wanted if upload.job}
     return wanted + [
         upload
         for upload in uploads
         if (job := upload.job)
         and job not in served
         and not naming.is_pytorch_extra(upload.artifact)
-        and (naming.says_test(job.name) or naming.family(job.name) in families)
+        and (naming.says_test(job.name) or naming.matrix_of(job.name) in matrices)
     ]
 
 

@@ -43,8 +43,8 @@ def words(name: str) -> list[str]:
     return _WORD.findall(name.lower())
 
 
-def family(job_name: str) -> str:
-    """What the jobs of one matrix share: `test` for `test (cuda, 1)` and for `test 1/4`."""
+def matrix_of(job_name: str) -> str:
+    """The name that the jobs of one matrix share: `test` for `test (cuda, 1)` and `test 1/4`."""
     shared = re.sub(r"(?<![^\W_])\d+", "", _MATRIX.split(job_name)[0]).strip(" :/-_")
     # `ci (lint)` is no sibling of `ci (cuda)`.
     chores = PRODUCT_WORDS.intersection(words(job_name)).difference(words(shared))
@@ -130,11 +130,12 @@ def _is_plain(name: str) -> bool:
 
 def stem_for_log(job: CiJob, reports: Iterable[tuple[CiJob, Artifact]]) -> str:
     """What to call the job's log: as its report would have been, going by its siblings'."""
-    own, kind = _VALUE.findall(job.name), family(job.name)
+    own, kind = _VALUE.findall(job.name), matrix_of(job.name)
     siblings = [
         (_differences(theirs, own), stem_for_report(sibling, artifact))
         for sibling, artifact in reports
-        if len(theirs := _VALUE.findall(sibling.name)) == len(own) and family(sibling.name) == kind
+        if len(theirs := _VALUE.findall(sibling.name)) == len(own)
+        and matrix_of(sibling.name) == kind
     ]
     if not siblings or pytorch_job(job.name):
         return job.name

@@ -36,7 +36,7 @@ class Uploaders:
         shared = [len(own & terms) for _, terms in jobs]
         most = max(shared, default=0)
         best = [pair for pair, count in zip(jobs, shared, strict=True) if count == most]
-        if most and len({naming.family(job.name) for job, _ in best}) == 1:
+        if most and len({naming.matrix_of(job.name) for job, _ in best}) == 1:
             fewest = min(len(terms) for _, terms in best)
             best = [pair for pair in best if len(pair[1]) == fewest]
         alike = [job for job, _ in best]

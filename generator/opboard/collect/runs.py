@@ -99,7 +99,7 @@ class Collector:
             job for job in (*jobs, *_job_for_whole_run(run, jobs, stored)) if not publishes(job)
         ]
         info = msgspec.structs.replace(run.info, series=naming.series(run.info, jobs))
-        gathering = plan(jobs, artifacts, self.choice, stored, self._test_families(info))
+        gathering = plan(jobs, artifacts, self.choice, stored, self._test_matrices(info))
         return (info, gathering) if gathering.jobs or gathering.uploads or not stored else None
 
     def _stored_before(self, run: RunInfo) -> list[Facts]:
@@ -107,8 +107,8 @@ class Collector:
         parts = (facts for stored in self.stored.values() for facts in stored)
         return [p for p in parts if not (run.time and p.run.time) or p.run.time <= run.time]
 
-    def _test_families(self, run: RunInfo) -> set[str]:
-        """The families of the jobs that left reports in the latest earlier run of its series."""
+    def _test_matrices(self, run: RunInfo) -> set[str]:
+        """The matrices of the jobs that left reports in the latest earlier run of its series."""
         jobs = [
             (facts.run.id, source.origin.job)
             for facts in self._stored_before(run)
@@ -116,7 +116,7 @@ class Collector:
             for source in facts.sources
             if source.origin.url and source.format != "log"
         ]
-        return {naming.family(job) for run_id, job in jobs if run_id == jobs[-1][0]}
+        return {naming.matrix_of(job) for run_id, job in jobs if run_id == jobs[-1][0]}
 
     def _write(self, run: RunInfo, gathering: Gathering, target: Path) -> bool:
         """Fill the run's folder, and return whether it has anything to store."""

@@ -47,14 +47,19 @@ def with_load_errors(
     if all(problem.kind != "load" for problem in problems):
         return list(problems)
     stand_ins = tests.filter(IS_FAILING).filter(IS_WHOLE_SUITE, pl.col("cause") != NO_MESSAGE.id)
-    errors = {
-        (backend, suite): causes[cause].title
-        for own, suite, cause in stand_ins.select("backend", "suite", "cause").rows()
-        for backend in (own, "")
-    }
+    errors = {place: causes[id_].title for place, id_ in causes_by_suite(stand_ins).items()}
     return [
         replace(p, detail=errors.get((p.origin.backend, p.suite), ""))
         if p.kind == "load" and not p.detail
         else p
         for p in problems
     ]
+
+
+def causes_by_suite(stand_ins: pl.DataFrame) -> dict[tuple[str, str], str]:
+    """The cause of each result for a whole suite, by backend and suite, and with no backend too."""
+    return {
+        (backend, suite): cause
+        for own, suite, cause in stand_ins.select("backend", "suite", "cause").rows()
+        for backend in (own, "")
+    }

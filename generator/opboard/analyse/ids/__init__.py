@@ -4,8 +4,8 @@ import polars as pl
 
 from opboard.analyse.ids import general
 from opboard.analyse.ids.dtypes import (
+    dtype_classes,
     dtype_column,
-    dtype_families,
     dtype_order,
     dtype_spellings,
     per_dtype,
@@ -17,8 +17,8 @@ from opboard.analyse.ids.vocabulary import Vocabulary, op_spellings
 from opboard.settings.schema import Settings
 
 __all__ = [
+    "dtype_classes",
     "dtype_column",
-    "dtype_families",
     "dtype_order",
     "dtype_spellings",
     "op_spellings",

@@ -57,7 +57,7 @@ DTYPE_SPELLINGS = frozenset(_COLUMNS)
 _ORDER = {column: index for index, column in enumerate(_TABLE)}
 _LIBRARY = re.compile(r"^(?:(?:struct|class) )?(?:\w+(?:\.|::))*")
 
-dtype_families: dict[str, frozenset[str]] = {
+dtype_classes: dict[str, frozenset[str]] = {
     "complex": frozenset(_COMPLEX),
     "integer": frozenset(_INTEGER),
     "unsigned": frozenset(column for column in _INTEGER if column.startswith("u")),

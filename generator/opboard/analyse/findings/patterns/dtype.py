@@ -15,7 +15,7 @@ from opboard.analyse.findings.cells import (
     stands_out,
 )
 from opboard.analyse.findings.pattern import Match, Shape
-from opboard.analyse.ids import dtype_families, per_dtype
+from opboard.analyse.ids import dtype_classes, per_dtype
 
 
 class Fields(TypedDict):
@@ -26,8 +26,8 @@ class Fields(TypedDict):
 def shared_class(dtypes: Iterable[str]) -> str:
     """The narrowest class that holds all these dtypes, if there is one."""
     names = set(dtypes)
-    fitting = [name for name, members in dtype_families.items() if names <= members]
-    return min(fitting, key=lambda name: len(dtype_families[name]), default="")
+    fitting = [name for name, members in dtype_classes.items() if names <= members]
+    return min(fitting, key=lambda name: len(dtype_classes[name]), default="")
 
 
 def _few_dtypes(group: pl.DataFrame, cells: pl.DataFrame) -> Iterator[Match]:
@@ -55,7 +55,7 @@ def _choices(failed: dict[str, int]) -> Iterator[list[str]]:
     """
     ranked = list(failed)
     yield ranked[:1]
-    classes = [[name for name in ranked if name in members] for members in dtype_families.values()]
+    classes = [[name for name in ranked if name in members] for members in dtype_classes.values()]
     for names in (*classes, ranked[:2]):
         # The second must be hit hard too, or the first would carry an innocent one along.
         if len(names) > 1 and failed[names[1]] >= max(2, failed[names[0]] / 4):
@@ -67,7 +67,7 @@ def _fields(match: Match, cells: pl.DataFrame) -> Fields:
     names = match.names
     name = shared_class(names) if len(names) > 1 else ""
     tested = cells_like(cells, match.tests, "backend", "subject")["dtype_column"].unique()
-    spared = name and dtype_families[name].intersection(tested).difference(names)
+    spared = name and dtype_classes[name].intersection(tested).difference(names)
     return Fields(dtypes=list(names), dtype_class="" if spared and len(names) <= 2 else name)
 
 

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 import polars as pl
 
+from opboard.analyse.completeness.events import causes_by_suite
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.findings.pattern import (
     MOST_NAMES,
@@ -35,11 +36,7 @@ def _losses(evidence: Evidence) -> Iterator[Finding]:
         return
     # A module that fails to load is reported as a failed test, which has the error.
     stand_ins = run.tests.filter(IS_FAILING).filter(IS_WHOLE_SUITE)
-    errors = {
-        (backend, suite): run.causes[cause].family
-        for own, suite, cause in stand_ins.select("backend", "suite", "cause").rows()
-        for backend in (own, "")
-    }
+    errors = {place: run.causes[id_].family for place, id_ in causes_by_suite(stand_ins).items()}
     by_error: defaultdict[str, list[Problem]] = defaultdict(list)
     by_code: defaultdict[Hashable, list[Problem]] = defaultdict(list)
     for problem in sorted(problems, key=lambda problem: -problem.never_ran):
