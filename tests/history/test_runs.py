@@ -273,9 +273,10 @@ def test_jobs_of_a_matrix_ingest_into_a_bucket_at_once(s3, opboard, tmp_path):  
     assert "Incomplete" in (tmp_path / "site" / "index.html").read_text()
 
 
-def test_format_1_stays_readable(tmp_path):
+@pytest.mark.parametrize("number", range(1, parts.FORMAT + 1))
+def test_every_format_stays_readable(tmp_path, number):
     """Never write these files again: they stand for what users have stored."""
-    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path, dirs_exist_ok=True)
+    shutil.copytree(Path(__file__).with_name(f"format-{number}"), tmp_path, dirs_exist_ok=True)
     board = load_board(str(tmp_path), Settings())
     assert [(run.info.id, run.counts.tests, run.counts.failed) for run in board.runs] == [
         ("Night 1", 4, 0),

@@ -11,7 +11,13 @@ from opboard.settings import Settings, load_settings
 from opboard.settings.schema import CauseRule, Expected, Named
 from opboard.settings.times import parse_time
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "configuration.md").read_text(encoding="utf-8")
+EXAMPLES = [
+    example
+    for page in ("configuration", "ids", "causes", "statuses", "routine", "troubleshooting")
+    for example in re.findall(r"(?s)```yaml\n(.*?)```", (DOCS / f"{page}.md").read_text("utf-8"))
+]
 
 
 @pytest.fixture
@@ -118,7 +124,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
     assert (config.content, config.templates) == (f"{tmp_path}/pages", f"{tmp_path}/templates")
 
 
-@pytest.mark.parametrize("example", re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL))
+@pytest.mark.parametrize("example", EXAMPLES)
 def test_the_manual_examples_load(load, example):
     assert load(example) != Settings()
 
