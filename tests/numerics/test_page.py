@@ -42,7 +42,9 @@ def test_ops_are_ranked_by_their_worst_error(page):
 
 def test_a_failure_has_its_error_in_words_and_over_the_runs(page):
     assert "3 of 50 elements, 4 times the tolerance" in page("ops/add.md")
-    points = re.findall(r'cy="([\d.]+)%"[^>]*><title>night-\d: ([^<]+)', page("ops/add.md"))
+    points = re.findall(
+        r'cy="([\d.]+)%"[^>]*><title>night-\d, \d Jan 2026: ([^<]+)', page("ops/add.md")
+    )
     assert points == [("100.0", "passes"), ("50.0", "2×"), ("0.0", "4×")]
 
 
