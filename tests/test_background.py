@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from opboard.read.parsing import BATCH_BYTES
+from opboard.background import FEWEST_BYTES
 from support.commands import command
 
 pytestmark = pytest.mark.skipif(
@@ -24,9 +24,9 @@ main(["show", "night", "--format", "json"], standalone_mode=False)
 """
 WORKERS = """
 import os, sys
-from opboard.background import in_processes
+from opboard.background import FEWEST_BYTES, in_processes
 {first}
-results = in_processes(eval, iter(["__import__('os').getpid()"] * 2), len)
+results = in_processes(eval, iter(["__import__('os').getpid()"] * 2), lambda _: FEWEST_BYTES)
 print(next(results)[1] != os.getpid(), flush=True)
 sys.stdin.read()
 """
@@ -34,7 +34,7 @@ sys.stdin.read()
 
 def report(name):
     cases = f'<testcase name="{name}"><failure message="boom"/></testcase><testcase name="fine"/>'
-    return f"<testsuite>{cases}<!--{' ' * BATCH_BYTES}--></testsuite>"
+    return f"<testsuite>{cases}<!--{' ' * (FEWEST_BYTES // 2)}--></testsuite>"
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
@@ -69,7 +69,9 @@ def test_only_a_command_gets_workers_and_they_end_when_it_is_killed(first, has_w
 
 
 def test_a_worker_that_dies_is_a_plain_error():
-    dying = "import os, opboard.background as b; list(b.in_processes(os._exit, iter([1, 1]), int))"
+    dying = (
+        "import os, opboard.background as b; list(b.in_processes(os._exit, iter([2**30] * 2), int))"
+    )
     done = subprocess.run(
         [sys.executable, "-c", dying], capture_output=True, text=True, check=False
     )

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 from threading import Thread
 from typing import ParamSpec, TypeVar
 from weakref import WeakSet
@@ -23,6 +23,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MOST_PROCESSES = 8  # one caller cannot keep more of them busy
+FEWEST_BYTES = 6 * 2**20  # for less, starting workers costs more than it saves
 BYTES_A_WORKER = 12 * 2**20  # begun ahead of the caller; they last while it imports polars
 
 _pools = WeakSet[Executor]()  # at most one, whose workers end when nothing refers to it
@@ -57,11 +58,15 @@ def in_processes(
     """Each item with its result, in order. `size` is an item's bytes. The first ones start now.
 
     Workers start only while polars is not loaded, as its threads do not survive a fork. So a
-    program that imports opboard's API never gets any. Without them, or for a single item, each
+    program that imports opboard's API never gets any. Without them, or for little work, each
     result is made when it is asked for.
     """
-    first = list(islice(items, 2))
-    pool = _workers() if len(first) > 1 else None
+    first, pool = [], None
+    for item in items:
+        first.append(item)
+        if len(first) > 1 and sum(map(size, first)) >= FEWEST_BYTES:
+            pool = _workers()
+            break
     items = chain(iter(first), items)
     if pool is None:
         return ((item, work(item)) for item in items)
