@@ -36,10 +36,11 @@ def keys(value, path=""):
 
 def test_every_address_still_answers(project):
     addresses = (KEPT / "addresses.txt").read_text().split()
-    gone = [address for address in addresses if not (project / "site" / address).exists()]
-    # As the changelog says, tests whose op is now found have moved from their suite's page.
-    assert gone == ["suites/test_fft.html"]
-    assert (project / "site/ops/fft.html").exists()
+    assert [address for address in addresses if not (project / "site" / address).exists()] == []
+
+
+def test_a_suite_whose_tests_now_have_ops_leads_to_them(project):
+    assert 'href="../ops/fft.html"' in (project / "site/suites/test_fft.html").read_text()
 
 
 def test_the_api_keeps_its_keys_and_counts(project):
