@@ -12,7 +12,7 @@ from mkdocs.structure.toc import AnchorLink, TableOfContents
 
 from opboard.plugin.quick_page import QuickPage
 from opboard.render.site.build.sources import FileContent
-from opboard.render.site.build.templates import static_files
+from opboard.render.site.build.templates import BUILT_IN, static_files
 from opboard.render.site.page import Page
 
 _STYLES = "assets/section.css"
@@ -88,10 +88,7 @@ def add_to_nav(nav: Navigation, title: str, pages: Sequence[QuickPage]) -> None:
 def files(published: Mapping[str, FileContent], overrides: Path) -> dict[str, FileContent]:
     """A whole site's data and scripts, less its frame, with styles confined to the section."""
     assets, own = static_files("assets", overrides), static_files("section", overrides)
-    # The theme's sheets come first, as in theme/main.html.
-    sheets = sorted(
-        (name for name in assets if name.endswith(".css")), key=lambda n: "theme/" not in n
-    )
+    sheets = re.findall(r"assets/\S+\.css", _text(BUILT_IN / "theme/main.html"))
     styles = _confined("\n".join(_text(assets[name]) for name in sheets))
     return {name: file for name, file in published.items() if not name.startswith(_FRAME_ONLY)} | {
         _STYLES: styles + _text(own["section/colours.css"]),
