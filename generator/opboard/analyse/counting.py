@@ -27,12 +27,12 @@ def count_by(tests: pl.DataFrame, column: str) -> dict[str, Counts]:
     return {name: Counts(*numbers) for name, *numbers in groups.collect().iter_rows()}
 
 
-def largest_first(values: pl.Series) -> pl.DataFrame:
+def largest_first(values: pl.Series, most: int | None = None) -> pl.DataFrame:
     """Each value and how often it occurs. Ties go by value, to keep the order fixed."""
-    sizes = values.drop_nulls().rename("value").value_counts()
-    return sizes.sort("count", "value", descending=[True, False])
+    sizes = values.drop_nulls().rename("value").value_counts().lazy()
+    return sizes.sort("count", "value", descending=[True, False]).slice(0, most).collect()
 
 
 def most_common(values: pl.Series, most: int | None = None) -> list[str]:
     """The distinct values, the most frequent first."""
-    return largest_first(values).to_series()[:most].to_list()
+    return largest_first(values, most).to_series().to_list()

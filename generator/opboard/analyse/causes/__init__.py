@@ -5,10 +5,17 @@ out what varies, and `kinds` classifies it. `families` then folds causes that ar
 """
 
 from opboard.analyse.causes.families import count_causes, family_title, find_families, with_family
-from opboard.analyse.causes.grouping import NO_MESSAGE, find_causes, is_distinctive, title_column
+from opboard.analyse.causes.grouping import (
+    NO_MESSAGE,
+    causes_among,
+    find_causes,
+    is_distinctive,
+    title_column,
+)
 
 __all__ = [
     "NO_MESSAGE",
+    "causes_among",
     "count_causes",
     "family_title",
     "find_causes",

@@ -110,8 +110,9 @@ def family_title(causes: Sequence[Cause]) -> str:
 def count_causes(causes: Iterable[Cause]) -> CauseCount:
     """How many causes and families these are. Failures with no message count as neither."""
     families = [cause.family for cause in causes]
-    stated = [family for family in families if family != NO_MESSAGE.id]
-    return CauseCount(len(stated), len(set(stated)), some_unstated=len(stated) < len(families))
+    unstated = families.count(NO_MESSAGE.id)
+    distinct = len(set(families)) - bool(unstated)
+    return CauseCount(len(families) - unstated, distinct, some_unstated=bool(unstated))
 
 
 def _may_fold(cause: Cause) -> bool:

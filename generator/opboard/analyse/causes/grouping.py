@@ -2,7 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 
 import polars as pl
 
@@ -38,38 +40,35 @@ def find_causes(failures: pl.DataFrame, settings: Settings) -> tuple[pl.Series, 
         (pl.col(name) if name in failures.columns else pl.lit(None)).cast(pl.String).alias(name)
         for name in _COLUMNS
     )
-    title = pl.col("title")
     rows = _by_place(_by_words(failures.hstack(unwrap(failures))))
-    rows = _by_rules(_per_distinct(rows, "title", sticky=sounds_sticky(title)), settings)
-    # Of a cause's titles, one that masks the op or names the error's type beats a common one.
-    merits = title.str.contains("<op>", literal=True), title.str.contains(r"^\w+: "), "len", title
-    groups = (
-        rows.lazy()
-        .group_by("signature", "title", "kind", "sticky", "grouped_by")
-        .len()
-        .sort(merits, descending=True)
-        .group_by("signature")
-        .agg(
-            pl.col("title", "kind", "grouped_by").first(),
-            pl.col("sticky").any(),
-            pl.col("len").sum(),
-        )
-        .with_columns(pl.col("kind").fill_null(kind_of(title)), title=_shortened(title))
-        .sort("len", "signature", descending=[True, False])
-        .collect()
+    rows = _by_rules(_per_distinct(rows, "title", sticky=sounds_sticky(pl.col("title"))), settings)
+    groups = _per_signature(rows)
+    groups = groups.with_columns(cause=pl.Series(map(_id, groups["signature"].to_list())))
+    found = rows.select("signature").join(
+        groups.select("signature", "cause"), on="signature", how="left", maintain_order="left"
     )
-    ids = [_id(signature) for signature in groups["signature"].to_list()]
-    fields = (column.to_list() for column in groups["title", "kind", "sticky", "grouped_by"])
-    causes = dict(zip(ids, map(Cause, ids, *fields, ids), strict=True))
+    # Made in the order of `Run.causes`, millions of them are several times faster to go through.
+    groups = groups.drop("signature").sort("len", "cause", descending=[True, False])
+    ids, titles, sticky = (column.to_list() for column in groups["cause", "title", "sticky"])
+    kinds, ways = (map(sys.intern, column) for column in groups["kind", "grouped_by"])
+    causes = dict(zip(ids, map(Cause, ids, titles, kinds, sticky, ways, ids), strict=True))
     if NO_MESSAGE.id in causes:
         causes[NO_MESSAGE.id] = NO_MESSAGE
-    return rows["signature"].replace_strict(groups["signature"], ids).alias("cause"), causes
+    return found["cause"], causes
+
+
+def causes_among(causes: Mapping[str, Cause], ids: pl.Series) -> Iterator[Cause]:
+    """The causes that have one of these ids. With many ids, this beats looking each one up."""
+    is_wanted = pl.Series(list(causes), dtype=pl.String).is_in(ids.implode())
+    return compress(causes.values(), is_wanted)
 
 
 def title_column(causes: Iterable[Cause]) -> pl.Expr:
     """The title of each row's `cause`; null if that is none of these."""
-    titles = {cause.id: cause.title for cause in causes}
-    return pl.col("cause").replace_strict(titles, default=None, return_dtype=pl.String)
+    causes = list(causes)
+    ids = pl.Series([cause.id for cause in causes], dtype=pl.String)
+    titles = pl.Series([cause.title for cause in causes], dtype=pl.String)
+    return pl.col("cause").replace_strict(ids, titles, default=None, return_dtype=pl.String)
 
 
 def is_distinctive(cause: Cause) -> bool:
@@ -162,10 +161,41 @@ def _by_rules(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     return rows
 
 
+def _per_signature(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row for each signature, with its best `title` and the number of its failures as `len`."""
+    title = pl.col("title")
+    rows = rows.select("signature", "title", "kind", "grouped_by", "sticky")
+    is_shared = rows["signature"].is_duplicated()
+    # Of a cause's titles, one that masks the op or names the error's type beats a common one.
+    merits = title.str.contains("<op>", literal=True), title.str.contains(r"^\w+: "), "len", title
+    shared = (
+        rows.lazy()
+        .filter(is_shared)
+        .group_by(rows.columns)
+        .len()
+        .sort(merits, descending=True)
+        .group_by("signature")
+        .agg(
+            pl.col("title", "kind", "grouped_by").first(),
+            pl.col("sticky").any(),
+            pl.col("len").sum(),
+        )
+    )
+    single = rows.lazy().filter(~is_shared).with_columns(len=pl.lit(1, pl.UInt32))
+    return (
+        pl.concat([shared, single])
+        .with_columns(pl.col("kind").fill_null(kind_of(title)), title=_shortened(title))
+        .collect()
+    )
+
+
 def _per_distinct(rows: pl.DataFrame, column: str, **derived: pl.Expr) -> pl.DataFrame:
     """The rows with the `derived` columns, computed once for each value of `column`."""
+    distinct = rows.select(pl.col(column).unique())
     # Only a lazy query spreads one expression over the cores.
-    distinct = rows.select(pl.col(column).unique()).lazy().with_columns(**derived).collect()
+    if distinct.height > rows.height * 0.8:  # too few repeats to pay for a join
+        return rows.lazy().with_columns(**derived).collect()
+    distinct = distinct.lazy().with_columns(**derived).collect()
     return rows.join(distinct, on=column, how="left", maintain_order="left")
 
 

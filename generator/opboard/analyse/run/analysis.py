@@ -54,7 +54,8 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
     job_causes, causes_of_jobs = _job_causes(facts.jobs, settings)
     causes = causes_of_jobs | causes if causes_of_jobs else causes
     failures = pl.concat([tests["cause"], pl.Series(list(job_causes.values()), dtype=pl.String)])
-    cause_sizes = dict(largest_first(failures).iter_rows())
+    ids, sizes = (column.to_list() for column in largest_first(failures))
+    causes = {cause.id: cause for cause in map(causes.__getitem__, ids)}
     return Run(
         info=info,
         tests=tests.with_columns(owners=pl.lit([], NAMES)),
@@ -67,8 +68,8 @@ def analyse_run(info: RunInfo, parts: Assembly, settings: Settings) -> Run:
         totals=facts.totals,
         environment=facts.environment,
         environments=parts.environments,
-        causes=find_families({cause: causes[cause] for cause in cause_sizes}, {}),
-        cause_sizes=cause_sizes,
+        causes=find_families(causes, {}),
+        cause_sizes=dict(zip(causes, sizes, strict=True)),
         fallouts=fallouts,
     )
 

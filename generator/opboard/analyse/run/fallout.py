@@ -45,10 +45,12 @@ def running_at(stops: Sequence[Problem], tests: pl.DataFrame) -> pl.DataFrame:
 def _poisonings(tests: pl.DataFrame, causes: dict[str, Cause]) -> list[pl.DataFrame]:
     """For each poisoned file, the test that did it and then its victims."""
     sticky = [cause.id for cause in causes.values() if cause.sticky]
-    vague = [cause.id for cause in causes.values() if cause.kind in {"infrastructure", "other"}]
     groups = tests.select("source", "cause").drop_nulls().group_by("source", "cause").len()
+    is_long = pl.col("len") > LONG_TAIL
+    repeated = groups.filter(is_long)["cause"].unique()
+    vague = [id_ for id_ in repeated if causes[id_].kind in {"infrastructure", "other"}]
     suspects = groups.filter(
-        pl.col("cause").is_in(sticky) | (pl.col("cause").is_in(vague) & (pl.col("len") > LONG_TAIL))
+        pl.col("cause").is_in(sticky) | (pl.col("cause").is_in(vague) & is_long)
     )
     if suspects.is_empty():
         return []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from opboard.analyse.causes import title_column
+from opboard.analyse.causes import causes_among, title_column
 from opboard.analyse.counting import IS_FAILING
 from opboard.analyse.gate.accounts import EVIDENCE, with_evidence
 from opboard.analyse.model import Board, Comparison, Finding, Night, Run
@@ -18,6 +18,8 @@ TEXT_BYTES = 4_000_000
 SHORT_MESSAGE = 200
 
 TEXT_SIZE = pl.sum_horizontal(pl.col("message", "trace").str.len_bytes().cast(pl.Int64))
+# How many earlier rows have the same cause. A window would be slow where causes are many.
+TURN = pl.col("cause").hash().rank("ordinal") - pl.col("cause").hash().rank("min")
 
 
 def night_of(
@@ -42,11 +44,10 @@ def night_of(
     examples = pl.concat([changes["key"].clear(), *(finding.keys.head(1) for finding in findings)])
     is_example = pl.col("cause").is_first_distinct() | is_among(examples)
     needs_trace = ~is_unchanged | is_example
-    causes = [run.causes[id_] for id_ in kept["cause"].drop_nulls().unique()]
     kept = kept.with_columns(
         letters.first_bad(),
         letters.last_good(),
-        title=title_column(causes),
+        title=title_column(causes_among(run.causes, kept["cause"])),
         trace=pl.when(needs_trace).then("trace"),
         trace_left_out=~needs_trace & pl.col("trace").is_not_null(),
     )
@@ -81,7 +82,7 @@ def cut_to_fit(tests: pl.DataFrame, room: int) -> pl.DataFrame:
     """
     fates = (
         tests.with_row_index()
-        .select("index", turn=pl.int_range(pl.len()).over("cause"), size=TEXT_SIZE)
+        .select("index", turn=TURN, size=TEXT_SIZE)
         .sort("turn", "index")
         .select("index", whole=pl.col("size").cum_sum() <= room)
         .sort("index")

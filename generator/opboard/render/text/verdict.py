@@ -1,6 +1,6 @@
 """A run in one sentence."""
 
-from opboard.analyse.causes import count_causes
+from opboard.analyse.causes import causes_among, count_causes
 from opboard.analyse.model import Run
 from opboard.analyse.run.jobs import unexplained_jobs
 from opboard.render.text.findings import with_causes
@@ -26,7 +26,7 @@ def _outcome(run: Run) -> str:
             if run.has_rate
             else plural(counts.failing, "named test")
         )
-        causes = count_causes(run.causes[id_] for id_ in run.tests["cause"].drop_nulls().unique())
+        causes = count_causes(causes_among(run.causes, run.tests["cause"]))
         return f"{failed} failed, {with_causes(causes)}" + (f", and {jobs}" if jobs else "")
     if jobs:
         return jobs + (

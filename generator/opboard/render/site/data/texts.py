@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from opboard.analyse.causes import causes_among, title_column
 from opboard.analyse.model import Cause
-from opboard.analyse.timeline.night import TEXT_SIZE, cut_to_fit
+from opboard.analyse.timeline.night import TEXT_SIZE, TURN, cut_to_fit
 from opboard.render.site.data.columns import by_column, coded
 
 CHUNK_BYTES = 2_000_000
@@ -19,13 +20,10 @@ _ROW_BYTES = 20
 
 def chunk_texts(texts: pl.DataFrame, causes: Mapping[str, Cause]) -> list[pl.DataFrame]:
     """The distinct rows of `message`, `trace` and `cause`, cut to fit and in ordered chunks."""
-    turn = pl.int_range(pl.len()).over("cause")
-    texts = cut_to_fit(texts, WHOLE_BYTES).with_columns(kept=turn.rank("ordinal") <= MOST_TEXTS)
-    cause = pl.when("kept").then("cause")
-    ids = pl.Series(list(causes), dtype=pl.String)
-    titles = pl.Series([one.title for one in causes.values()], dtype=pl.String)
+    texts = cut_to_fit(texts, WHOLE_BYTES).with_columns(kept=TURN.rank("ordinal") <= MOST_TEXTS)
+    texts = texts.with_columns(pl.when("kept").then("cause"))
     kept = texts.select(
-        title=cause.replace_strict(ids, titles, default=None, return_dtype=pl.String),
+        title=title_column(causes_among(causes, texts["cause"])),
         message=pl.when("kept").then("message"),
         trace=pl.when("kept").then("trace"),
         cut=pl.col("cut") | (~pl.col("kept") & (TEXT_SIZE > 0)),
