@@ -45,7 +45,7 @@ class Counts(Struct, frozen=True):
         return self.passing + self.failing
 
 
-class Cause(Struct, frozen=True, gc=False):
+class Cause(Struct, frozen=True, gc=False, array_like=True):
     id: str  # the same in every run, and safe in a URL or file name
     title: str  # the real error on one line, with what varies masked
     kind: CauseKind

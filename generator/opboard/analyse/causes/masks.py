@@ -89,9 +89,12 @@ _MOST_WORDS = 40
 
 def mask(headline: pl.Expr) -> pl.Expr:
     """A headline with a placeholder for each number, address, path, test, op and dtype."""
+    # One search for all rules costs less than a single replacement, and nulls cost nothing.
+    any_rule = ascii_only(any_of(*(pattern for pattern, _ in _RULES)))
+    masked: pl.Expr = pl.when(headline.str.contains(any_rule)).then(headline)
     for pattern, placeholder in _RULES:
-        headline = headline.str.replace_all(ascii_only(pattern), placeholder)
-    return headline
+        masked = masked.str.replace_all(ascii_only(pattern), placeholder)
+    return masked.fill_null(headline)
 
 
 def mask_own_name(headline: pl.Expr, name: pl.Expr) -> pl.Expr:

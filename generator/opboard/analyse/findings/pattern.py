@@ -130,11 +130,13 @@ def finding_about(
     run, typical = evidence.run, tests if typical is None else typical
     ids = most_common(tests["cause"]) if "cause" in tests else []
     causes = [run.causes[id_] for id_ in ids if id_ in run.causes]
-    families = {cause.family for cause in causes}
-    family = families.pop() if len(families) == 1 else None
+    is_one_family = causes and all(cause.family == causes[0].family for cause in causes)
+    family = causes[0].family if is_one_family else None
     # Its first test is the example: one with the commonest error.
+    ordered = tests
     if len(causes) > 1:
-        tests = tests.sort(pl.col("cause").ne_missing(causes[0].id), maintain_order=True)
+        is_other = pl.col("cause").ne_missing(causes[0].id)
+        ordered = tests.select("key", "cause", "message").sort(is_other, maintain_order=True)
     return Finding(
         pattern=pattern,
         count=tests.height,
@@ -145,7 +147,7 @@ def finding_about(
         cause=causes[0].id if len(causes) == 1 else None,
         family=family,
         error=family_title(causes) if family and family != NO_MESSAGE.id else "",
-        example=(tests["message"][0] or "")[:LONGEST_EXAMPLE] if causes else "",
+        example=(ordered["message"][0] or "")[:LONGEST_EXAMPLE] if causes else "",
         scope=Scope(
             backends=tuple(sorted(tests["backend"].unique())),
             on_every_backend=1 < len(run.backends) == tests["backend"].n_unique(),
@@ -158,7 +160,7 @@ def finding_about(
         sizes=by_size(tests) if causes else (),
         is_change=evidence.changes is not None,
         fields=dict(fields or {}),
-        packed_keys=_packed(tests["key"]),
+        packed_keys=_packed(ordered["key"]),
     )
 
 

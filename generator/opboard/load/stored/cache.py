@@ -27,7 +27,7 @@ _LATER_STAGES = {"render", "site_templates", "plugin", "publish", "scaffold", "c
 
 class Packed(msgspec.Struct):
     runs: tuple[RunSummary, ...]
-    causes: dict[str, Cause]
+    causes: list[Cause]
     environments: dict[str, dict[str, str]]
     failed_jobs: frozenset[str]
     tables: dict[str, bytes]
@@ -76,7 +76,8 @@ def load(history: History, name: str) -> Rollup | None:
         packed.environments,
         packed.failed_jobs,
     )
-    return Rollup(packed.runs, packed.causes, timeline, tables["ids"])
+    causes = {cause.id: cause for cause in packed.causes}
+    return Rollup(packed.runs, causes, timeline, tables["ids"])
 
 
 def save(history: History, name: str, rollup: Rollup) -> None:
@@ -89,7 +90,7 @@ def save(history: History, name: str, rollup: Rollup) -> None:
     }
     packed = Packed(
         rollup.runs,
-        rollup.causes,
+        list(rollup.causes.values()),
         timeline.environments,
         timeline.failed_jobs,
         {name: _arrow(table) for name, table in tables.items()},

@@ -40,6 +40,17 @@ _SHORT_LETTERS = letters.LETTERS.str.replace_many({one * 16: f"{one}*" for one i
 
 
 def files(site: Site) -> Iterator[tuple[str, bytes]]:
+    encoded = {name: json.encode(content) for name, content in _contents(site)}
+    # The files point into each other, so the browser must never mix those of two builds.
+    build = zlib.crc32(json.encode([zlib.crc32(content) for content in encoded.values()]))
+    for name in list(encoded):
+        # Browsers parse JSON in a string several times faster than the same as a literal.
+        call = b"opboard.data(%d,%b);\n" % (build, json.encode(encoded.pop(name).decode()))
+        yield f"data/{name}.js", call
+
+
+def _contents(site: Site) -> Iterator[tuple[str, object]]:
+    """Each file's name and data. They come one by one, as all at once take much memory."""
     rows = _rows(site)
     texts, text_of = factor(rows, ("message", "trace", "cause"))
     chunks = chunk_texts(texts, site.board.causes)
@@ -51,33 +62,26 @@ def files(site: Site) -> Iterator[tuple[str, bytes]]:
     outcomes = outcomes.with_columns(_SHORT_LETTERS)
     tests = pl.DataFrame({"place": place_of, "name": name_of, "outcome": outcome_of})
     details = rows.select(MILLISECONDS, origin=origin_of)
-    contents = {
-        "index": _index(site) | {"text_ends": list(accumulate(map(len, chunks)))},
-        "tests": {
+    yield "index", _index(site) | {"text_ends": list(accumulate(map(len, chunks)))}
+    yield (
+        "tests",
+        {
             "places": by_column(places),
             "names": by_column(names.rename({"dtype_column": "dtype"}), repetitive=_PARTS),
             "outcomes": by_column(outcomes, repetitive=_REPEATED),
             "rows": by_column(tests),
         },
-        "details": {
-            "origins": by_column(origins, repetitive=("source", "job", "url")),
-            "rows": by_column(details),
-        },
-        "recent": [_run(run) for run in site.board.runs[-RECENT_RUNS:]],
-        **nights.explorer_contents(site),
-        "twins": by_column(_twin_steps(site)),
-        "spellings": filters.spellings(site),
-        "worse": _worse(site),
-        "environments": list(map(_environments, site.board.runs)),
-        **{f"texts-{number}": encode_chunk(chunk) for number, chunk in enumerate(chunks)},
-    }
-    encoded = {name: json.encode(content) for name, content in contents.items()}
-    # The files point into each other, so the browser must never mix those of two builds.
-    build = zlib.crc32(json.encode([zlib.crc32(content) for content in encoded.values()]))
-    for name, content in encoded.items():
-        # Browsers parse JSON in a string several times faster than the same as a literal.
-        call = b"opboard.data(%d,%b);\n" % (build, json.encode(content.decode()))
-        yield f"data/{name}.js", call
+    )
+    coded_origins = by_column(origins, repetitive=("source", "job", "url"))
+    yield "details", {"origins": coded_origins, "rows": by_column(details)}
+    yield "recent", [_run(run) for run in site.board.runs[-RECENT_RUNS:]]
+    yield from nights.explorer_contents(site).items()
+    yield "twins", by_column(_twin_steps(site))
+    yield "spellings", filters.spellings(site)
+    yield "worse", _worse(site)
+    yield "environments", list(map(_environments, site.board.runs))
+    for number, chunk in enumerate(chunks):
+        yield f"texts-{number}", encode_chunk(chunk)
 
 
 def _rows(site: Site) -> pl.DataFrame:

@@ -113,18 +113,20 @@ def _op_by_backend(site: Site, ops: grids.OpCells) -> dict[str | None, grids.Gri
 
 def _causes(site: Site) -> dict[str, Listing[Row]]:
     """By backend, its largest causes."""
-    causes = (
-        site.failures.group_by("backend", "cause")
+    by = ["backend", "cause"]
+    causes = site.failures.group_by(by).len("tests").drop_nulls("cause")
+    causes = causes.sort("tests", "cause", descending=[True, False])
+    kept, sizes = first_of_each(causes, "backend", most=_CAUSES, budget=1_000)
+    more = (
+        site.failures.lazy()
+        .filter(pl.col("cause").is_in(kept["cause"].implode()))
+        .group_by(by)
         .agg(
-            tests=pl.len(),
             new=(pl.col("account") == "new").sum(),
             ops=pl.col("op").filter(~pl.col("victim")).drop_nulls().n_unique(),
         )
-        .drop_nulls("cause")
-        .sort("tests", "cause", descending=[True, False])
     )
-    kept, sizes = first_of_each(causes, "backend", most=_CAUSES, budget=1_000)
-    return grouped(kept, "backend", sizes)
+    return grouped(kept.join(more.collect(), on=by, maintain_order="left"), "backend", sizes)
 
 
 def _change_counts(site: Site) -> dict[str, dict[str, int]]:
