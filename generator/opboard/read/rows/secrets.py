@@ -61,7 +61,9 @@ RULES = (
     rf"""((?i:password|api[ _]?key)(?: is| provided:)? ["'])[^{_SPACE}"']+(["'])""",
     rf"""((?i:password|token|api[ _]?key)(?: is| provided:)? ["']?){_RANDOM}()""",
     rf"""(\((?:{_QUOTE})[\w-]{{0,40}}(?:(?i:{SURE_WORDS})|_TOKEN){_THEN})[^"'\r\n]+({_QUOTE}\))""",
-    # In a file of settings, or a call.
+    # In a file of settings, as on the line below its name in YAML, or in a call.
+    rf"((?:^|\n)(?:E )?[ \t]*[\w-]*(?i:{SURE_WORDS}):[ |>-]*\n(?:E )?[ \t]+)[^ \t\n][^\n]*()",
+    rf"(\bENV +\w*(?:(?i:{SURE_WORDS})|_TOKEN) +){_WORD}()",  # Dockerfile
     rf"(<[\w:-]*(?i:{SURE_WORDS})>)[^<\r\n]+(</)",
     rf"(machine [^{_SPACE}]+[{_SPACE}]+login [^{_SPACE}]+[{_SPACE}]+password ){_VALUE}()",  # netrc
     rf"""((?i:auth|creds|credentials)(?:{_EQUALS}(?:[A-Za-z]{{0,20}}Auth)?)?\(["'][^"'\r\n]{{1,100}}{_THEN})[^"'\r\n]+()""",
