@@ -33,9 +33,10 @@ def tally_cells(tests: pl.DataFrame) -> pl.DataFrame:
 def cells_like(cells: pl.DataFrame, tests: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """The cells that agree with some of the tests in these columns."""
     wanted = per_dtype(tests.select(columns)) if "dtype_column" in columns else tests
-    # One column sorts out most cells, for far less than a join of them all costs.
-    cells = cells.filter(cells[columns[-1]].is_in(wanted[columns[-1]].implode(), nulls_equal=True))
-    if len(columns) == 1:
+    values = {column: wanted[column].unique().to_list() for column in columns}
+    cells = cells.filter(_is_one_of(column, some) for column, some in values.items())
+    # A join costs far more, and adds nothing unless two columns vary.
+    if sum(len(some) > 1 for some in values.values()) < 2:
         return cells
     return cells.join(wanted.select(columns), on=columns, how="semi", nulls_equal=True)
 
@@ -70,3 +71,9 @@ def stands_out(hits: int, size: int, share: float) -> bool:
     if seen >= NEARLY_ALL:
         return chance < CHANCE_FOR_ALL
     return chance < CHANCE_FOR_PART and seen >= 3 * share
+
+
+def _is_one_of(column: str, values: list[str | None]) -> pl.Expr:
+    if len(values) == 1:
+        return pl.col(column).eq_missing(pl.lit(values[0]))  # far quicker than a look-up
+    return pl.col(column).is_in(values, nulls_equal=True)

@@ -11,6 +11,7 @@ from opboard.analyse.findings.cells import FEWEST, NEARLY_ALL, SUBJECT, tally_ce
 from opboard.analyse.findings.pattern import Evidence, Match, finding_about, only
 from opboard.analyse.findings.patterns import SHAPES
 from opboard.analyse.model import Finding
+from opboard.analyse.tables import is_among
 
 # Families past these are searched together.
 FAMILIES_SEARCHED = 6
@@ -68,12 +69,23 @@ def _shapes_in(group: pl.DataFrame, cells: pl.DataFrame) -> list[Match]:
     """The best match, then the best among the failures that it leaves, and so on."""
     matches: list[Match] = []
     while group.height >= FEWEST and len(matches) < MOST_IN_A_GROUP:
-        candidates = [match for shape in SHAPES for match in shape.match(group, cells)]
-        if not candidates:
+        if not (best := _best_match(group, cells)):
             break
-        matches.append(max(candidates, key=lambda m: m.tests.height * m.shape.narrowness))
-        group = _without(group, matches[-1:])
+        matches.append(best)
+        group = _without(group, [best])
     return matches
+
+
+def _best_match(group: pl.DataFrame, cells: pl.DataFrame) -> Match | None:
+    """The match that says most. Of equals, the earlier stands."""
+    best, most = None, 0.0
+    for shape in SHAPES:
+        if group.height * shape.narrowness <= most:
+            break  # neither it nor a wider one can win, even with the whole group
+        for match in shape.match(group, cells):
+            if (score := match.tests.height * shape.narrowness) > most:
+                best, most = match, score
+    return best
 
 
 def _with_strays(matches: list[Match], group: pl.DataFrame) -> list[Match]:
@@ -90,7 +102,7 @@ def _with_strays(matches: list[Match], group: pl.DataFrame) -> list[Match]:
 
 def _splits(matches: Sequence[Match], group: pl.DataFrame) -> bool:
     """Whether the matches take just a part of the group, or take it in parts on one backend."""
-    parts = [_tests_of(match).join(group, on="key", how="semi") for match in matches]
+    parts = [_tests_of(match).filter(is_among(group["key"])) for match in matches]
     taken = sum(map(len, parts))
     backends = [backend for part in parts for backend in part["backend"].unique()]
     return 0 < taken <= group.height - FEWEST or len(set(backends)) < len(backends)
@@ -111,7 +123,7 @@ def _joined(matches: Sequence[Match]) -> list[Match]:
 
 def _without(failures: pl.DataFrame, matches: Sequence[Match]) -> pl.DataFrame:
     for match in matches:
-        failures = failures.join(_tests_of(match), on="key", how="anti", maintain_order="left")
+        failures = failures.filter(~is_among(_tests_of(match)["key"]))
     return failures
 
 

@@ -66,6 +66,8 @@ def _is_too_large(entries: Sequence[Entry], tests: pl.DataFrame, pairs: pl.DataF
     Where `tests` say what a failure has `grown_to`, the entry must record that error or the
     present one. An entry without a size accepts any other.
     """
+    if pairs.is_empty():  # as without a list; even then the query below is slow to plan
+        return pl.Series(dtype=pl.Boolean)
     sizes = [{"size": entry.size, "abs": entry.abs, "rel": entry.rel} for entry in entries]
     accepted = pl.lit(pl.Series(sizes, dtype=MISMATCH)[pairs["entry"]])
     now, grown_to = MISMATCH_OR_WRONG, pl.col("grown_to")

@@ -27,6 +27,8 @@ class Fields(TypedDict):
 
 def _one_subject(shape: Shape, group: pl.DataFrame, cells: pl.DataFrame) -> Iterator[Match]:
     candidates = group.filter(pl.col("op").is_null() == (shape is SUITE))
+    if candidates.height < FEWEST:
+        return
     for subject in most_common(candidates["subject"], SUBJECTS_TRIED):
         tests = on_main_backend(candidates.filter(subject=subject))
         if tests.height < FEWEST:

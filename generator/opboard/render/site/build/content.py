@@ -50,6 +50,8 @@ def content_files(folder: Path) -> dict[str, Path]:
 def read_content(files: Mapping[str, Path], pages: Iterable[Page]) -> Content:
     """A file is a note if it lies where a page does, under the page's file name, title or alias."""
     texts = {name: _read(name, path) for name, path in files.items() if name.endswith(".md")}
+    if not texts:
+        return Content({}, None, ())
     pages = list(pages)
     notes = {page.path: texts.pop(page.path) for page in pages if page.path in texts}
     # Every title is tried before any alias, as one op's short name may be another's full name.

@@ -47,6 +47,8 @@ def listing(tests: pl.DataFrame, most: int) -> Listing[Row]:
 
 def listings(tests: pl.DataFrame, by: str, most: int, budget: int) -> dict[Any, Listing[Row]]:
     """One per value of a column, with at most `most` rows each and about `budget` in all."""
+    if tests.is_empty():
+        return {}
     kept, sizes = first_of_each(tests, by, most, budget)
     return grouped(_brief(kept, by), by, sizes)
 
