@@ -127,7 +127,6 @@ def _changes(site: Site) -> pl.DataFrame:
         return pl.DataFrame()
     # A missing test comes as it last was, which must not read as its result now.
     now = pl.when(pl.col("change") != "missing").then(pl.col("status", "cause"))
-    changes = site.board.comparison.changes.sort(
-        pl.col("change").cast(pl.Enum(CHANGES)), maintain_order=True
-    )
-    return changes.select(*IDENTITY, "op", "dtype", "change", "old_status", now)
+    changes = site.board.comparison.changes
+    changes = changes.select(*IDENTITY, "op", "dtype", "change", "old_status", now)
+    return changes.sort(pl.col("change").cast(pl.Enum(CHANGES)), maintain_order=True)

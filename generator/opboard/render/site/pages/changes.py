@@ -25,4 +25,4 @@ def changed_tests(site: Site, most: int) -> dict[Change, Listing[Row]]:
         return {}
     changes = site.with_history(site.board.comparison.changes)
     unsteady = pl.col("recent").str.count_matches(f"[{letters.FAILING}]+|{letters.RETRIED}")
-    return listed_changes(changes.sort(unsteady, maintain_order=True), most)
+    return listed_changes(changes, most, unsteady)

@@ -53,15 +53,19 @@ def listings(tests: pl.DataFrame, by: str, most: int, budget: int) -> dict[Any, 
     return grouped(_brief(kept, by), by, sizes)
 
 
-def listed_changes(changes: pl.DataFrame, most: int) -> dict[Change, Listing[Row]]:
-    """The lists of changed tests, in the order of `CHANGES`."""
+def listed_changes(changes: pl.DataFrame, most: int, *order: pl.Expr) -> dict[Change, Listing[Row]]:
+    """The lists of changed tests, in the order of `CHANGES`. Each has fallout last."""
+    # Sorting copies every column, of millions of rows if all tests broke.
+    needed = {*_COLUMNS, "message", "change", "victim", "flaky"}
+    changes = changes.select(name for name in changes.columns if name in needed)
     # A missing test comes as it last was, which must not read as its result now.
     present = pl.col("change") != "missing"
     changes = changes.with_columns(
         pl.col("victim", "flaky") & present,
         status=pl.when(present).then(pl.col("status").cast(pl.String)).otherwise(pl.lit("missing")),
     )
-    lists = listings(changes.sort("victim", maintain_order=True), "change", most, budget=1_000)
+    changes = changes.sort("victim", *order, maintain_order=True)
+    lists = listings(changes, "change", most, budget=1_000)
     return {change: lists[change] for change in CHANGES if change in lists}
 
 
