@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import sync_playwright
 
 TARGETS = {
-    "front page": 500,
+    "front page": 300,
     "largest page": 2000,
     "explorer": 1500,
     "earlier": 1000,
