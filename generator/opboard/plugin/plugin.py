@@ -69,10 +69,8 @@ class OpboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         project = Project(folder, self.config.history, self.config.config)
         if not self._project or self._project != project:
             self._project = project
-        given, self.given = (
-            self.given,
-            None,
-        )  # MkDocs keeps this plugin for the process's next build
+        # MkDocs keeps this plugin for the process's next build, which must not inherit it.
+        given, self.given = self.given, None
         try:
             self._section = section_of(config)
             self._settings, records = given or self._project.load()
@@ -109,11 +107,14 @@ class OpboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         for path in (*sources.content.merged, *sources.pages):
             if file := files.get_file_from_path(self._section + path):
                 files.remove(file)
-        for text in () if self._section else sources.content.pages:
-            file = files.get_file_from_path(text.path)
-            if file and file.inclusion is InclusionLevel.INCLUDED:
-                file.inclusion = InclusionLevel.NOT_IN_NAV
-        own = {file.dest_uri: file.src_uri for file in files if self._section}
+        own: dict[str, str] = {}  # the project's files, by address
+        if self._section:
+            own = {file.dest_uri: file.src_uri for file in files}
+        else:
+            for text in sources.content.pages:
+                file = files.get_file_from_path(text.path)
+                if file and file.inclusion is InclusionLevel.INCLUDED:
+                    file.inclusion = InclusionLevel.NOT_IN_NAV
         outlines: dict[str, Outline] = {}
         self._pages = []
         for record in sources.records:
